@@ -1,0 +1,23 @@
+"""Find duplicate rows and duplicate categories, with no labels."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `mfdmatch --help` imports neither numpy nor scikit-learn.
+_HOMES = {
+    "MfdmatchError": "errors",
+    "link": "api",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mfdmatch' has no attribute {name!r}")
+    return getattr(import_module(f"mfdmatch.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

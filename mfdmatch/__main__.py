@@ -1,0 +1,3 @@
+from mfdmatch.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""The command line. Each command is `command` in a module here, and imports its work only when run."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from mfdmatch import __version__, terminal
+from mfdmatch.errors import MfdmatchError
+
+COMMANDS = [
+    "link",
+]
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"mfdmatch.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except MfdmatchError as error:
+            terminal.say(f"error: {error}")
+            ctx.exit(2)
+        except MemoryError:
+            terminal.say("error: out of memory. Use fewer columns or rows, or spread the job with --scheduler.")
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            terminal.say("stopped")
+            sys.stdout.flush()
+            os._exit(130)  # a normal exit would wait for running kernels
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="mfdmatch")
+def cli() -> None:
+    """Find duplicate rows and duplicate categories, with no labels."""
+
+
+def main() -> None:
+    terminal.show_progress()
+    cli(prog_name="mfdmatch")

@@ -1,0 +1,45 @@
+"""Run GIL-free work on all cores. A pool lives for one call, so forking and calls from threads are safe."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _limit.get() or cores or 1
+
+
+@contextmanager
+def use_threads(count: int | None) -> Iterator[None]:
+    token = _limit.set(count or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """`work` on each item, answers in order. Parallel calls made inside `work` run serially."""
+    items = list(items)
+    workers = min(thread_count(), len(items))
+    if workers <= 1:
+        return [work(item) for item in items]
+    pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def in_chunks(work: Callable[[int, int], Answer], total: int, size: int) -> list[Answer]:
+    """`work(start, stop)` over range(total), at least once. Chunks do not depend on the thread count."""
+    return in_parallel(lambda start: work(start, min(start + size, total)), range(0, max(total, 1), size))
