@@ -7,7 +7,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `mfdmatch --help` imports neither numpy nor scikit-learn.
 _HOMES = {
+    "CategoryDeduplicator": "categories.estimator",
     "MfdmatchError": "errors",
+    "dedupe_categories": "categories",
     "link": "api",
 }
 __all__ = sorted(_HOMES)
