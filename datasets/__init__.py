@@ -1,0 +1,1 @@
+"""Seeded generators of linkage datasets, and a loader for public ones."""
