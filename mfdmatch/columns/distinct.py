@@ -1,0 +1,167 @@
+"""Strings as flat buffers, content hashes, and finding distinct values."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.native import Array, helper, kernel, prefetch
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+class Strings(NamedTuple):
+    """UTF-8 text: value i is data[offsets[i]:offsets[i + 1]]."""
+
+    offsets: Array
+    data: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def text(self, index: int) -> str:
+        return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
+
+    def take(self, indices: Array) -> "Strings":
+        indices = indices.astype(np.int32, copy=False)
+        offsets = running_total(self.offsets[indices + 1] - self.offsets[indices])
+        taken = Strings(offsets, np.empty(offsets[-1], np.uint8))
+        _copy_strings(self, indices, taken)
+        return taken
+
+    def to_arrow(self) -> pa.Array:
+        return pa.LargeStringArray.from_buffers(self.size, pa.py_buffer(self.offsets), pa.py_buffer(self.data))
+
+
+def running_total(lengths: Array) -> Array:
+    """Offsets for runs of these lengths, from 0."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def strings_of(texts: Sequence[str]) -> Strings:
+    encoded = [text.encode(errors="replace") for text in texts]
+    return Strings(running_total(np.fromiter(map(len, encoded), np.int64)), np.frombuffer(b"".join(encoded), np.uint8))
+
+
+def join_strings(parts: Sequence[Strings]) -> Strings:
+    lengths = np.concatenate([np.empty(0, np.int64), *(np.diff(part.offsets) for part in parts)])
+    data = np.concatenate([np.empty(0, np.uint8), *(part.data[part.offsets[0] : part.offsets[-1]] for part in parts)])
+    return Strings(running_total(lengths), data)
+
+
+def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
+    """Arrow text as flat buffers; a null is the empty string."""
+    parts = []
+    for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
+        if len(chunk) == 0:
+            continue
+        valid, offsets, data = chunk.buffers()
+        rows = slice(chunk.offset, chunk.offset + len(chunk))
+        width = np.int64 if pa.types.is_large_string(chunk.type) else np.int32
+        part = Strings(
+            np.frombuffer(offsets, width, rows.stop + 1)[rows.start :], np.frombuffer(data or b"", np.uint8)
+        )
+        if chunk.null_count:  # a null slot may still span bytes
+            present = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows].astype(bool)
+            kept = Strings(part.offsets.astype(np.int64), part.data).take(np.flatnonzero(present))
+            part = Strings(running_total(np.diff(part.offsets) * present), kept.data)
+        parts.append(part)
+    return join_strings(parts)
+
+
+@kernel
+def _copy_strings(source: Strings, indices: Array, target: Strings) -> None:
+    for i in range(len(indices)):
+        piece = source.data[source.offsets[indices[i]] : source.offsets[indices[i] + 1]]
+        place = target.data[target.offsets[i] :]
+        for at in range(len(piece)):
+            place[at] = piece[at]
+
+
+@helper
+def mix(state: np.uint64, word: object) -> np.uint64:
+    """Fold a word into a hash. Also works on whole uint64 arrays."""
+    state = (state ^ np.uint64(word)) * _GOLDEN  # type: ignore[arg-type]
+    state = (state ^ (state >> _HALF)) * _GOLDEN
+    return state ^ (state >> _HALF)
+
+
+@helper
+def hash_bytes(piece: Array, skip_below: int) -> np.uint64:
+    """A content hash that leaves out bytes below a bound."""
+    state, word, held = _GOLDEN, 0, 0
+    for byte in piece:
+        if byte >= skip_below:
+            word, held = word << 8 | byte, held + 1
+            if held & 7 == 0:
+                state, word = mix(state, word), 0
+    return mix(state + np.uint64(held), word)
+
+
+@kernel
+def _hash_strings(strings: Strings, skip_below: int, hashes: Array) -> None:
+    for i in range(len(hashes)):
+        hashes[i] = hash_bytes(strings.data[strings.offsets[i] : strings.offsets[i + 1]], skip_below)
+
+
+def hash_strings(strings: Strings, skip_below: int = 0) -> Array:
+    hashes = np.empty(strings.size, np.uint64)
+    _hash_strings(strings, skip_below, hashes)
+    return hashes
+
+
+@helper
+def _slot_of(slots: Array, known: Array, key: np.uint64) -> int:
+    mask = len(slots) - 1
+    slot = np.int64(key) & mask
+    while slots[slot] and known[slots[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    return slot  # type: ignore[return-value]
+
+
+@kernel
+def _number_keys(keys: Array, slots: Array, known: Array, firsts: Array, codes: Array, insert: bool) -> int:
+    count = 0
+    for i in range(len(keys)):
+        prefetch(slots, np.int64(keys[min(i + 16, len(keys) - 1)]) & (len(slots) - 1))
+        slot = _slot_of(slots, known, keys[i])
+        if insert and slots[slot] == 0:
+            known[count], firsts[count] = keys[i], i
+            count += 1
+            slots[slot] = count
+        codes[i] = slots[slot] - 1
+    return count
+
+
+class Numbering:
+    """Numbers the distinct hashes of an array in order of first appearance, and finds others among them."""
+
+    def __init__(self, hashes: Array) -> None:
+        self._slots = np.zeros(1 << (len(hashes) * 3 // 2 + 1).bit_length(), np.int32)
+        known, firsts = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
+        self.codes = np.empty(len(hashes), np.int32)
+        count = _number_keys(hashes, self._slots, known, firsts, self.codes, True)
+        self.keys, self.firsts = known[:count], firsts[:count]
+
+    def find(self, hashes: Array) -> Array:
+        """The number of each hash, or -1."""
+        codes = np.empty(len(hashes), np.int32)
+        _number_keys(hashes, self._slots, self.keys, self.firsts, codes, False)
+        return codes
+
+
+def distinct_strings(strings: Strings) -> tuple[Strings, Array]:
+    """The distinct strings, and each input's number among them."""
+    numbering = Numbering(hash_strings(strings))
+    return strings.take(numbering.firsts), numbering.codes
+
+
+def sorted_unique(values: Array) -> Array:
+    """Sorts in place. Several times faster than np.unique on integers."""
+    values.sort()
+    return values[np.concatenate([[True], values[1:] != values[:-1]])] if len(values) else values
