@@ -10,6 +10,7 @@ _HOMES = {
     "CategoryDeduplicator": "categories.estimator",
     "MfdmatchError": "errors",
     "dedupe_categories": "categories",
+    "evaluate": "evaluation.api",
     "link": "api",
 }
 __all__ = sorted(_HOMES)

@@ -1,0 +1,1 @@
+"""Measure a result against the truth."""
