@@ -11,7 +11,9 @@ _HOMES = {
     "MfdmatchError": "errors",
     "dedupe_categories": "categories",
     "evaluate": "evaluation.api",
+    "impact": "ml.impact",
     "link": "api",
+    "simulate": "ml.simulation",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,54 @@
+"""From lifts over folds to a plain answer."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t
+
+TOLERANCE = 1.0  # points; the paper calls smaller changes comparable
+
+
+def margin(lifts: pd.Series) -> float:
+    """Half the 95% interval of the mean lift, widened because folds share training rows (Nadeau and Bengio)."""
+    folds = len(lifts)
+    return float(t.ppf(0.975, folds - 1) * lifts.std() * np.sqrt(1 / folds + 1 / (folds - 1)))
+
+
+def effect(lifts: pd.Series) -> str:
+    """`gain` or `loss` when past both the tolerance and the noise; `unclear` when past only the tolerance."""
+    lift = lifts.mean()
+    if abs(lift) <= TOLERANCE:
+        return "none"
+    if abs(lift) <= margin(lifts):
+        return "unclear"
+    return "gain" if lift > 0 else "loss"
+
+
+def _listing(rows: pd.DataFrame, lift: str = "lift") -> str:
+    rows = rows.sort_values(lift, ascending=False, key=abs)
+    return ", ".join(f"{row['model']} with {row['encoding']} ({row[lift]:+.1f})" for _, row in rows.iterrows())
+
+
+def verdict(summary: pd.DataFrame, merges: bool, sampled: bool) -> str:
+    if not merges:
+        return "Not worth deduplicating: the map merges no values of this column."
+    gains, losses, unclear = (summary[summary["effect"] == name] for name in ("gain", "loss", "unclear"))
+    f1_gains = summary[summary["f1_effect"] == "gain"]
+    if len(gains) and len(losses):
+        said = f"It depends on the model. Accuracy rises for {_listing(gains)}, and falls for {_listing(losses)}."
+    elif len(gains):
+        said = f"Worth deduplicating: accuracy rises for {_listing(gains)}."
+        said += " The rest show no clear change." if len(gains) < len(summary) else ""
+    elif len(losses):
+        said = f"Do not use this map: accuracy falls for {_listing(losses)}. It may merge values that differ."
+    elif len(f1_gains):
+        said = "Worth deduplicating if small classes matter: accuracy shows no clear change, "
+        said += f"but macro F1 rises for {_listing(f1_gains, 'f1_lift')}."
+    elif (unclear["lift"] > 0).any():
+        said = f"No clear gain: the changes for {_listing(unclear)} are within the noise between folds."
+    else:
+        said = f"Not worth deduplicating for these models: none gains more than {TOLERANCE:g} point of accuracy."
+        if summary["relevancy_deduped"].max() <= TOLERANCE:
+            said += " They are about as accurate without the column."
+    if sampled and len(gains):
+        said += " This is for a sample; with all the rows, expect a smaller lift."
+    return said
