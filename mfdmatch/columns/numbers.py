@@ -25,12 +25,12 @@ _WORTH_A_LOOK = re.compile(r"[-+(.,$Cc ]*[09][09.,' ]*(?:e[-+]?9+)?[-$C%KMBT).,;
 _NUMBER = r"""
     (?P<before>[-+($C ]*)
     (?P<whole>[09]9*|99?9?(?P<group>[ ',])999(?:(?P=group)999)*|99?(?:,99)+,999)?
-    (?:\.(?P<fraction>[09]9*|999(?:\ 999)*\ 99?9?))?
+    (?:\.(?P<fraction>[09]9*))?
     (?:e(?P<exponent>[-+]?9{1,3}))?
     (?P<after>[-$C%KMBT) ]*)
     (?P<stop>[.,;:]?)
 """
-_AFFIXES = re.compile(r"(?:[-+]?C?\$?|C?\$?[-+]|C?\$?\(C?\$?)#(?:%|[KMBT]?\)?\$?C?)\)?-?")
+_AFFIXES = re.compile(r"(?:[-+]?C?\$?|C?\$?[-+]|C?\$?\(C?\$?)#(?:\)?%|[KMBT]?\)?\$?C?)\)?-?")
 _OTHER_MARK = str.maketrans(".,", ",.")
 _NOT_A_NUMBER = "nan"
 _DIGIT = ord("#")
@@ -81,22 +81,25 @@ def _readings(shape: str) -> tuple[str, str]:
     """A shape's templates with a decimal point and with a decimal comma."""
     if not _WORTH_A_LOOK.fullmatch(shape):
         return "", ""
+    shape = re.sub(r"c(?=\$)|(?<=^C)\.(?= )|(?<=[09])[.,]-(?= ?[$C]| $)", "", shape)  # `US$`, `kr. 12` and `12,- €`
     return _template(shape), _template(shape.translate(_OTHER_MARK))
 
 
 @lru_cache(maxsize=1 << 12)
 def _template(shape: str) -> str:
     """The plain spelling of a shape that has a decimal point, with # for each digit; "" if it is no number."""
-    found = re.fullmatch(_NUMBER, shape.replace("c$", "$"), re.VERBOSE)
+    found = re.fullmatch(_NUMBER, shape, re.VERBOSE)
     if not found:
         return ""
     whole, fraction, exponent = (found[name] or "" for name in ("whole", "fraction", "exponent"))
     affixes = f"{found['before']}#{found['after']}".replace(" ", "")
     brackets, money = affixes.count("("), "$" in affixes or "C" in affixes
     power = next((f"e{power}" for symbol, (_, power) in _POWERS.items() if symbol in affixes), "")
-    if not _AFFIXES.fullmatch(affixes) or brackets != affixes.count(")") or brackets + affixes.count("-") > 1:
+    if not _AFFIXES.fullmatch(affixes) or brackets != affixes.count(")") or len(re.findall("[-+(]", affixes)) > 1:
         return ""
-    if not (whole or fraction) or (power and (exponent or not money)):
+    if not (whole or fraction) or (exponent and (power or found["group"])):
+        return ""
+    if (power and not money) or (money and "%" in affixes):
         return ""
     if affixes == "+#" and not fraction and (len(whole) > 9 if whole.isdigit() else found["group"] == " "):
         return ""  # a phone number
@@ -143,7 +146,9 @@ def parse_places(offsets: Array, data: Array) -> tuple[Array, Array]:
     """Latitudes and longitudes, in degrees, of cells such as `41.88, -87.63`; NaN when unparsed."""
     import pyarrow.compute as pc
 
-    found = pc.extract_regex(pc.replace_substring(_as_text(offsets, data), "\u2212", "-"), _PLACE)
+    text = pc.replace_substring(_as_text(offsets, data), "\u2212", "-")
+    text = pc.replace_substring_regex(text, r"^(?i:point) ?\((\S+) (\S+)\)$", r"\2 \1")  # WKT puts longitude first
+    found = pc.extract_regex(pc.replace_substring_regex(text, r"^\s*-?\d+,\d+\s*$", ""), _PLACE)  # not `41,88`
     rows = pc.indices_nonzero(found.is_valid())
     found, degrees = found.take(rows), np.full((2, len(offsets) - 1), np.nan)
     for axis, (name, side) in enumerate((("latitude", "south"), ("longitude", "west"))):

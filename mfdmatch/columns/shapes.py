@@ -148,7 +148,7 @@ def _reduce(
             if code >= 0xC0:
                 code &= 0x1F
                 while at < stop and data[at] >> 6 == 2:
-                    code = (code << 6 | data[at] + _ORIGIN & 0x3F) & 0xFFFF
+                    code = code << 6 | data[at] + _ORIGIN & 0x3F if code < 0x400 else 0xFFFF  # some letter
                     at += 1
             symbol = characters[code] + _ORIGIN
             if symbol >= _LETTER:

@@ -1,8 +1,8 @@
 """Find a clock, a zone and a date in a shape, and say which field each of its values belongs to.
 
 Symbols, besides those of every shape: M month, W weekday, A am or pm, a its first letter alone, m the letter m,
-B and Q am and pm joined to a month, Z zone, T the letter T, o ordinal ending, f filler such as `of`,
-and Y L D H I S the signs for year, month, day, hour, minute and second.
+B and Q am and pm joined to a month, R a month that is also a common word, Z zone, T the letter T,
+o ordinal ending, f filler such as `of`, and Y L D H I S the signs for year, month, day, hour, minute, second.
 """
 
 import re
@@ -31,8 +31,9 @@ _ZONE = r"(?!9)(?: ?(?P<open>\()?(?P<zone>Z)?(?: ?(?P<sign>[-+])(?P<hours>99?)(?
 _CLOCKS = (
     rf"(?P<half>A) ?{_HOUR}(?::|H ?)(?P<minute>99?)I?(?:[: ]?(?P<second>99?)S?)?",
     rf"{_HOUR}:{_MINUTE}(?::{_SECOND})?(?: ?H|{_HALF})?",
-    rf"(?<![-/.]){_HOUR}(?:\.{_MINUTE})?(?= ?(?:A|a\.? ?m)){_HALF}",
+    rf"(?<![-/.,]){_HOUR}(?:\.{_MINUTE})?(?= ?(?:A|a\.? ?m)){_HALF}",
     rf"(?<![-/.]){_HOUR}\.{_MINUTE} H",
+    rf"(?<=9[ T]){_HOUR}\.{_MINUTE}(?:\.{_SECOND})?(?:{_HALF})?",
     rf"{_HOUR}H ?(?P<minute>99?)I(?: ?(?P<second>99?)S)?",
     rf"{_HOUR} ?H ?{_MINUTE}",
     rf"(?:(?<=^9{{8}}[T _-])|(?<=^9999-99-99[T ])|(?<=^9{{8}})(?=9{{6}}))(?P<hour>99){_MINUTE}(?:{_SECOND})?",
@@ -76,6 +77,9 @@ NOT_A_TIME = Plan(b"", (0,) * FIELD_COUNT)
 
 def plan(shape: str) -> Plan:
     shape = shape.replace("0", "9")
+    if "R" in shape and not re.search(r"9[-/. f]*R[-/. f]*9", shape):
+        return NOT_A_TIME
+    shape = shape.replace("R", "M")
     return _plan(shape) if _WORTH_A_LOOK.search(shape) else NOT_A_TIME
 
 

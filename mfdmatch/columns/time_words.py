@@ -11,19 +11,20 @@ _MOST_STRAYS = 4
 
 # English first, then German, French, Spanish, Italian, Portuguese, Dutch, Nordic, Polish and Russian.
 _MONTHS = (
-    "jan january januar jänner jän janvier janv enero ene gennaio gen janeiro januari stycznia января январь янв",
+    "jan january januar jänner jän janvier janv enero ene gennaio janeiro januari stycznia января январь янв",
     "feb february febr februar février févr fév febrero febbraio fevereiro februari lutego февраля февраль фев",
     "mar march märz maerz mär mrz mars marzo março maart mrt marts marca марта март мар",
     "apr april avril avr abril abr aprile kwietnia апреля апрель апр",
-    "may mai mayo maggio mag maio mei maj maja мая май",
+    "may mai mayo maggio maio mei maj maja мая май",
     "jun june juni juin junio giugno giu junho czerwca июня июнь июн",
-    "jul july juli juillet juil julio luglio lug julho lipca июля июль июл",
-    "aug august août agosto ago augustus augusti sierpnia августа август авг",
-    "sep september sept septembre septiembre settembre set setembro września сентября сентябрь сен сент",
-    "oct october oktober okt octobre octubre ottobre ott outubro out października октября октябрь окт",
+    "jul july juli juillet juil julio luglio julho lipca июля июль июл",
+    "aug august août agosto augustus augusti sierpnia августа август авг",
+    "sep september sept septembre septiembre settembre setembro września сентября сентябрь сен сент",
+    "oct october oktober okt octobre octubre ottobre ott outubro października октября октябрь окт",
     "nov november novembre noviembre novembro listopada ноября ноябрь ноя нояб",
     "dec december dezember dez décembre déc diciembre dic dicembre dezembro desember grudnia декабря декабрь дек",
 )
+_ALSO_ENGLISH = {"gen": 1, "mag": 5, "lug": 7, "ago": 8, "set": 9, "out": 10}  # `Gen 2` is no date
 _WEEKDAYS = """
     monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun
     montag dienstag mittwoch donnerstag freitag samstag sonntag mo di mi do fr sa so
@@ -33,7 +34,7 @@ _WEEKDAYS = """
     maandag dinsdag woensdag donderdag vrijdag zaterdag zondag
 """
 _FILLERS = "of the on at de del le el il den um à às las alle om kl г года r hrs"
-# Hours east of UTC. Names shared by several zones (IST, BST outside Britain) are stray words or take the commonest.
+# Hours east of UTC. A shared name takes its commonest meaning (CST), or is left out if it has none (IST).
 _ZONES = {
     "z ut utc gmt wet": 0,
     "bst cet mez wat": 1,
@@ -73,6 +74,7 @@ def time_words() -> Vocabulary:
         ("t", "T", 0),
         ("h uhr", "H", 0),
         ("st nd rd th er º", "o", 0),
+        *((name, "R", month) for name, month in _ALSO_ENGLISH.items()),
         (_WEEKDAYS, "W", 0),
         (_FILLERS, "f", 0),
         *((names, "Z", ZONE_AT_UTC + int(4 * hours)) for names, hours in _ZONES.items()),
