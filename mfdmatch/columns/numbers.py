@@ -21,7 +21,7 @@ _POWERS = {
     "B": ("b bn billion", 9),
     "T": ("t tn trillion", 12),
 }
-_WORTH_A_LOOK = re.compile(r"[-+(.,$Cc ]*[09][09.,' ]*(?:e[-+]?9+)?[-$C%KMBT).,;: ]*")
+_WORTH_A_LOOK = re.compile(r"[-+(.,$Cc ]*[09]++(?:[.,' ]999?+(?!9))*+(?:[.,][09]++)?(?:e[-+]?9+)?[-$C%KMBT).,;: ]*")
 _NUMBER = r"""
     (?P<before>[-+($C ]*)
     (?P<whole>[09]9*|99?9?(?P<group>[ ',])999(?:(?P=group)999)*|99?(?:,99)+,999)?

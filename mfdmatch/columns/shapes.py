@@ -170,6 +170,8 @@ def _reduce(
                 filled += 1
                 symbol = _NINE - 9 * (symbol + digits == _ZERO)
                 digits = 1
+                if last == _STRAY:  # a code such as `x7f3`: a column of them has as many shapes as cells
+                    strays = -1
             if symbol != _SPACE or last != _SPACE:
                 spelled[end] = last = symbol
                 end += 1

@@ -23,7 +23,7 @@ FIELD_COUNT = 18
 _YEARS, _SHORT_YEARS = (1000, 2199), (0, 99)
 _YEARS_IN_BARE_DIGITS = (1800, 2099)  # narrower, since codes look the same
 
-_WORTH_A_LOOK = re.compile(r"[MBQAHL]|9:99|9{8}|9 ?a|9[-/. ]+99?[-/. ]+9|^9999[-/]99$|^99?/9999$")
+_WORTH_A_LOOK = re.compile(r"[MBQRAHL]|9:99|9{8}|9 ?a|9[-/. ]+99?[-/. ]+9|^9999[-/]99$|^99?/9999$")
 _HOUR, _MINUTE = r"(?<!9)(?P<hour>99?)", r"(?P<minute>99)"
 _SECOND = r"(?P<second>99)(?:[.,](?P<fraction>9{1,9})9*)?"
 _HALF = r" ?(?P<half>[Aa])(?:\.? ?m)?\.?"
@@ -77,10 +77,11 @@ NOT_A_TIME = Plan(b"", (0,) * FIELD_COUNT)
 
 def plan(shape: str) -> Plan:
     shape = shape.replace("0", "9")
+    if not _WORTH_A_LOOK.search(shape):
+        return NOT_A_TIME
     if "R" in shape and not re.search(r"9[-/. f]*R[-/. f]*9", shape):
         return NOT_A_TIME
-    shape = shape.replace("R", "M")
-    return _plan(shape) if _WORTH_A_LOOK.search(shape) else NOT_A_TIME
+    return _plan(shape.replace("R", "M"))
 
 
 @cache
