@@ -66,6 +66,12 @@ def string_buffers(array: pa.Array) -> tuple[NDArray[Any], NDArray[np.uint8]]:
     )
 
 
+def string_bytes(array: pa.Array) -> NDArray[np.uint8]:
+    """A view of all the values of a string array, end to end."""
+    offsets, data = string_buffers(array)
+    return data[offsets[0] : offsets[-1]]
+
+
 def one_array(array: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column in one piece, copied only if it is in several."""
     if not isinstance(array, pa.ChunkedArray):

@@ -58,6 +58,14 @@ def unique_names(headers: Iterable[str]) -> list[str]:
     return names
 
 
+def with_distinct_headers(cells: pa.Table) -> pa.Table:
+    """For formats that find a column by its name: if a header is repeated, use the unique names."""
+    headers = cells.column_names
+    if len(set(headers)) == len(headers):
+        return cells
+    return cells.rename_columns(unique_names(headers))
+
+
 def _tidy(header: str) -> str:
     visible = "".join(character for character in header if character not in "\ufeff\u200b\u2060")
     return " ".join(unicodedata.normalize("NFC", visible).split())

@@ -1,0 +1,101 @@
+"""Read one sheet of an Excel workbook."""
+
+import io
+import re
+import zipfile
+import zlib
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from mfdmatch.errors import MfdmatchError, did_you_mean
+from mfdmatch.tables.files import damaged
+from mfdmatch.tables.layout import SAMPLE_ROWS, filled, find_header, is_record, numbered_headers, without_margins
+from mfdmatch.tables.limits import MIB, check_column_count, check_expansion
+from mfdmatch.tables.table import ReadOptions
+from mfdmatch.tables.values import column_of, text_of
+from mfdmatch.terminal import progress
+
+_USED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]*>')
+_USED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d+)"[^>/]*>')
+_GRID_CELL_BYTES = 32
+
+
+def read_xlsx(data: pa.Buffer, name: str, options: ReadOptions) -> tuple[pa.Table, int]:
+    """The cells of a sheet, and how many rows were not records."""
+    content = data.to_pybytes()
+    try:
+        _check_size(content, name)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+            sheet = _choose_sheet(workbook, name, options.sheet)
+            grid = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise damaged(name, "an xlsx workbook", error) from None
+    rows = grid[options.skip_lines or 0 :]
+    used = [index for index, row in enumerate(rows) if any(map(_has_content, row))]
+    if not used:
+        raise MfdmatchError(f"{name}: sheet {sheet.name!r} is empty; choose another with --sheet")
+    top = [[text_of(_value(cell)) or "" for cell in row] for row in rows[used[0] : used[0] + SAMPLE_ROWS]]
+    find_titles = options.header and options.skip_lines is None
+    index = find_header(top) if find_titles else 0
+    headers, first = top[index], used[0] + index + 1
+    if not options.header or (find_titles and is_record(headers, list(filter(filled, top[index + 1 :])), name)):
+        headers, first = numbered_headers(len(headers)), first - 1
+        header_rows = 0
+    else:
+        header_rows = 1
+    records = [rows[index] for index in used if index >= first]
+    columns = [column_of([_value(row[index]) for row in records]) for index in range(len(headers))]
+    return without_margins(pa.Table.from_arrays(columns, headers)), len(grid) - len(records) - header_rows
+
+
+def _has_content(cell: Any) -> bool:
+    return cell is not None and (type(cell) is not str or bool(cell.strip()))
+
+
+def _value(cell: Any) -> Any:
+    if type(cell) is float:  # a workbook has no other kind of number
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+    return cell.value if type(cell) is CellError else cell
+
+
+def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: str | int | None) -> Any:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if not names:
+        raise MfdmatchError(f"{name} has no sheet of cells; save the table as a worksheet")
+    if wanted is not None:
+        known = {str(number): title for number, title in enumerate(names, 1)} | {n.casefold(): n for n in names}
+        if (title := known.get(str(wanted).casefold())) is None:
+            raise MfdmatchError(f"{name} has no sheet {wanted!r}; {did_you_mean(str(wanted), names)}")
+        return workbook.get_sheet_by_name(title)
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
+    largest = max(map(workbook.get_sheet_by_name, visible), key=lambda sheet: sheet.height * sheet.width)
+    if len(visible) > 1:
+        progress(f"reading {largest.name!r}, the largest sheet of {name}; choose another with --sheet", at_once=True)
+    return largest
+
+
+def _check_size(content: bytes, name: str) -> None:
+    """calamine lays a sheet out as a full grid, so one cell in the far corner would abort the process."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_expansion(sum(part.file_size for part in archive.infolist()), len(content), name)
+        for part in archive.namelist():
+            if "worksheets/" in part and part.endswith(".xml"):
+                height, width = _extent(archive.open(part))
+                check_column_count(width, name)
+                check_expansion(_GRID_CELL_BYTES * height * width, len(content), name)
+
+
+def _extent(sheet: Any) -> tuple[int, int]:
+    """The last row and column of a sheet's XML that hold a value."""
+    height, columns, rest = 0, {b"A"}, b""
+    while block := sheet.read(4 * MIB):
+        block = rest + block
+        columns.update(_USED_COLUMN.findall(block))
+        if last := _USED_ROW.match(block):
+            height = max(height, int(last[1][:12]))
+        rest = block[-200:]
+    letters = max(columns, key=lambda letters: (len(letters), letters))[:6]
+    return height, sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
