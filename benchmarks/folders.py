@@ -12,6 +12,7 @@ from datasets.layout import FILE_STEMS, Dataset
 
 _RULES = Path(__file__).parent.parent / "rules"
 _RULES_NAMES = {"flights_20_days": "flights_days"}
+_FORMATS = ("csv", "parquet")
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -32,7 +33,7 @@ class Folder:
     @property
     def files(self) -> list[Path]:
         """The records, or left and then right."""
-        paths = (self.path / f"{stem}.{kind}" for stems in FILE_STEMS.values() for stem in stems for kind in _READERS)
+        paths = (self.path / f"{stem}.{kind}" for stems in FILE_STEMS.values() for stem in stems for kind in _FORMATS)
         return [path for path in paths if path.exists()]
 
     @property
@@ -52,14 +53,10 @@ class Folder:
         return Dataset([table.drop(columns="id") for table in tables], entities)
 
 
-_READERS = {
-    "csv": lambda path: pd.read_csv(path, dtype=str, keep_default_na=False),
-    "parquet": lambda path: pd.read_parquet(path).astype("string").fillna(""),
-}
-
-
-def read_text(path: Path) -> pd.DataFrame:
-    return _READERS["parquet" if path.suffix == ".parquet" else "csv"](path)
+def read_text(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path, columns=columns).astype("string").fillna("")
+    return pd.read_csv(path, usecols=columns, dtype=str, keep_default_na=False)
 
 
 def find(root: Path, names: Collection[str] = ()) -> list[Folder]:

@@ -110,6 +110,7 @@ def read_linked(table: Table, id_columns: Sequence[str]) -> Linked:
     parts = [np.arange(count)] if side is None else [np.flatnonzero(side == file) for file in (0, 1)]
     if len(id_columns) > len(parts):
         raise MfdmatchError(f"--id was given {len(id_columns)} times, but {table.name} comes from {len(parts)} file(s)")
+    wanted: Sequence[str | None]
     wanted = [table.column_name(column) for column in id_columns] * len(parts) or [None] * len(parts)
     origins, ids_by_file = zip(
         *(_ids(table, rows, name) for rows, name in zip(parts, wanted, strict=False)), strict=True

@@ -14,6 +14,7 @@ from mfdmatch.evaluation.linked import Linked, cells, is_empty, labels, named, p
 from mfdmatch.tables import Table
 
 _ENTITY_HEADER = re.compile(r"(true[ _]?)?(entity|cluster|group|class)([ _]?id)?", re.IGNORECASE)
+_PARTNER_HEADER = re.compile(r"right|duplicate|match|same", re.IGNORECASE)
 _SAME, _DIFFERENT = ["same", "1", "true", "yes"], ["different", "0", "false", "no"]
 
 
@@ -32,10 +33,18 @@ def read_truth(table: Table, linked: Linked) -> Truth:
     if entity := next((name for name in columns if _ENTITY_HEADER.fullmatch(name)), None):
         others = [name for name in columns if name != entity]
         return _from_entities(table, linked, next(iter(named(table, "id")), others[0]), entity)
-    first = cells(table, columns[0])
-    if len(columns) == 2 and len(first) == len(linked.ids) and len(first.unique()) == len(linked.ids.unique()):
-        return _from_entities(table, linked, *columns)  # it lists every row once, whatever its headers
+    if len(columns) == 2 and not _PARTNER_HEADER.search(columns[1]) and _labels_every_row(table, linked, *columns):
+        return _from_entities(table, linked, *columns)
     return _from_pairs(table, linked, columns[0], columns[1])
+
+
+def _labels_every_row(table: Table, linked: Linked, first_column: str, second_column: str) -> bool:
+    """Whether the table lists each row once, and not just because it has each pair in both orders."""
+    first, second = cells(table, first_column), cells(table, second_column)
+    if len(first) != len(linked.ids) or len(first.unique()) != len(linked.ids.unique()):
+        return False
+    partner = positions(second, first)
+    return bool((partner < 0).any() or (partner[partner] != np.arange(len(first))).any())
 
 
 def _from_entities(table: Table, linked: Linked, id_column: str, entity_column: str) -> Truth:

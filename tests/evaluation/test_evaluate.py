@@ -32,6 +32,8 @@ def counts(evaluation):
         ENTITIES,
         ENTITIES.set_axis(["record", "person"], axis=1),
         frame("one,other", "a,b", "b,a", "e,d"),
+        frame("one,other", "a,b", "b,a", "c,c", "e,d", "d,e"),
+        frame("id,duplicate_of", "a,", "b,a", "c,", "d,", "e,d"),
         frame("left_id,right_id,label", "a,b,same", "a,c,different", "d,e,same"),
     ],
 )
