@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,7 +39,7 @@ def measure(command: Sequence[str | Path], timeout: float = TIMEOUT_SECONDS) -> 
     done = subprocess.run([sys.executable, "-I", stopwatch, str(timeout), *command], capture_output=True, text=True)
     if done.returncode:
         raise click.ClickException(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:].strip()}")
-    stages: dict[str, float] = Counter()
+    stages: dict[str, float] = defaultdict(float)
     for name, seconds in _STAGE.findall(done.stderr):
         stages[name] += float(seconds)
     return Run(**json.loads(done.stdout), stages=dict(stages))

@@ -119,7 +119,7 @@ HISTORICAL = Setup(
     ],
     training_blocks=[("first_name", "surname"), ("postcode",)],
     matches_per_row=6,
-    threshold=6.5,
+    threshold=7,
     random_pairs=3e6,
 )
 
@@ -225,10 +225,11 @@ def link(setup: Setup, folder: Path, out: Path) -> None:
     tables = load(database, setup, folder)
     sizes = [len(database.table(table)) for table in tables]
     all_pairs = sizes[0] * sizes[1] if len(sizes) == 2 else sizes[0] * (sizes[0] - 1) / 2
+    blocks: list[Any] = [block if isinstance(block, str) else block_on(*block) for block in setup.blocks]
     settings = SettingsCreator(
         "link_only" if len(tables) == 2 else "dedupe_only",
         comparisons=list(setup.comparisons),
-        blocking_rules_to_generate_predictions=[b if isinstance(b, str) else block_on(*b) for b in setup.blocks],
+        blocking_rules_to_generate_predictions=blocks,
         probability_two_random_records_match=setup.matches_per_row * sum(sizes) / all_pairs,
         unique_id_column_name="id",
         em_convergence=1e-3,
@@ -241,7 +242,7 @@ def link(setup: Setup, folder: Path, out: Path) -> None:
         linker.training.estimate_parameters_using_expectation_maximisation(
             block_on(*keys), estimate_without_term_frequencies=True, max_pairs=setup.training_pairs
         )
-    cut = {"threshold_match_weight": setup.threshold}
+    cut: dict[str, Any] = {"threshold_match_weight": setup.threshold}
     pairs = linker.inference.predict(**cut)
     if len(tables) == 2:
         clusters = linker.clustering.cluster_using_single_best_links(pairs, duplicate_free_datasets=tables, **cut)

@@ -60,7 +60,7 @@ def _describe(paper: Paper, side: int, dice: Dice) -> Row:
         "authors": f"{names[0]} et al."
         if len(names) > 2 and dice.slip(0.2)
         else dice.pick([", ", " and "]).join(names),
-        "title": dice.pick([str, str.title, str.lower])(title) + dice.pick(["", ".", ","]),
+        "title": dice.pick([title, title.title(), title.lower()]) + dice.pick(["", ".", ","]),
         "venue": dice.pick(["", "", "In "]) + venue + (f" {paper.year}" if dice.slip(0.15) else ""),
         "year": dice.pick(["{}", "{}", "({})", "{}."]).format(paper.year - dice.slip(0.05)),
         "volume": dice.pick(["{}", "vol. {}"]).format(paper.volume),

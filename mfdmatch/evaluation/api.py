@@ -23,7 +23,7 @@ def evaluate(
     *,
     id: str | Sequence[str] = (),
     pairs: Any = None,
-    worst: int = 5,
+    worst: int = 3,
     read: ReadOptions | None = None,
 ) -> Evaluation:
     """Compare the clusters of `result` with `truth`. Print the answer for a report.

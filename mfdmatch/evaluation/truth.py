@@ -14,7 +14,7 @@ from mfdmatch.evaluation.linked import Linked, cells, is_empty, labels, named, p
 from mfdmatch.tables import Table
 
 _ENTITY_HEADER = re.compile(r"(true[ _]?)?(entity|cluster|group|class)([ _]?id)?", re.IGNORECASE)
-_PARTNER_HEADER = re.compile(r"right|duplicate|match|same", re.IGNORECASE)
+_PARTNER_HEADER = re.compile(r"right|duplicate|match|same|other|^id[ _]?[2b]$", re.IGNORECASE)
 _SAME, _DIFFERENT = ["same", "1", "true", "yes"], ["different", "0", "false", "no"]
 
 
@@ -33,7 +33,8 @@ def read_truth(table: Table, linked: Linked) -> Truth:
     if entity := next((name for name in columns if _ENTITY_HEADER.fullmatch(name)), None):
         others = [name for name in columns if name != entity]
         return _from_entities(table, linked, next(iter(named(table, "id")), others[0]), entity)
-    if len(columns) == 2 and not _PARTNER_HEADER.search(columns[1]) and _labels_every_row(table, linked, *columns):
+    may_be_entities = len(columns) == 2 and not _PARTNER_HEADER.search(columns[1])
+    if may_be_entities and (columns[0].casefold() == "id" or _labels_every_row(table, linked, *columns)):
         return _from_entities(table, linked, *columns)
     return _from_pairs(table, linked, columns[0], columns[1])
 

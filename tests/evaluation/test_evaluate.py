@@ -32,7 +32,7 @@ def counts(evaluation):
         ENTITIES,
         ENTITIES.set_axis(["record", "person"], axis=1),
         frame("one,other", "a,b", "b,a", "e,d"),
-        frame("one,other", "a,b", "b,a", "c,c", "e,d", "d,e"),
+        frame("one,two", "a,b", "b,a", "c,c", "e,d", "d,e"),
         frame("id,duplicate_of", "a,", "b,a", "c,", "d,", "e,d"),
         frame("left_id,right_id,label", "a,b,same", "a,c,different", "d,e,same"),
     ],
@@ -50,7 +50,7 @@ def test_no_true_pairs_means_no_duplicates():
 
 
 def test_rows_without_truth_are_left_out_and_counted():
-    evaluation = mfdmatch.evaluate(RESULT, frame("id,entity", "a,x", "b,x", "c,"))
+    evaluation = mfdmatch.evaluate(RESULT, frame("id,person", "a,x", "b,x", "c,"))
     assert (evaluation.f1, evaluation.rows_without_truth) == (1, 3)
 
 
