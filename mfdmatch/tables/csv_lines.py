@@ -1,8 +1,11 @@
 """Rows as lines of CSV, with quotes only where they are needed."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from mfdmatch.tables.arrow import one_array, string_buffers, string_bytes, strings, to_arrow, to_numpy
 from mfdmatch.tables.values import as_text
@@ -10,7 +13,20 @@ from mfdmatch.tables.values import as_text
 _QUOTE, _NOTHING, _LINE_END = strings(['"', "", "\n"])
 
 
-def csv_lines(cells: pa.Table, separator: str) -> pa.Array:
+def csv_lines(cells: pa.Table, separator: str) -> pa.Buffer:
+    if cells.num_columns > 1:
+        # Arrow's writer is twice as fast, but it quotes all text or none. Told none, it fails if a cell needs them.
+        columns = [column if pa.types.is_integer(column.type) else as_text(column) for column in cells.columns]
+        cells = pa.Table.from_arrays(columns, cells.column_names)
+        options = csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none", batch_size=4096)
+        with suppress(pa.ArrowInvalid):
+            sink = pa.BufferOutputStream()
+            csv.write_csv(cells, sink, options)
+            return sink.getvalue()
+    return pa.py_buffer(string_bytes(_lines_with_quotes(cells, separator)))
+
+
+def _lines_with_quotes(cells: pa.Table, separator: str) -> pa.Array:
     # With no separator in a file to show what it is, any that a reader might guess is quoted.
     special = (separator + '"\r\n' + ",;|\t" * (cells.num_columns == 1)).encode()
     fields = []

@@ -9,6 +9,12 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables.files import head, line_at, owned
 from mfdmatch.terminal import progress
 
+# What spreadsheets and databases save. Among all code pages, a rare one often fits a few accents by chance.
+_COMMON_ENCODINGS = [
+    *(f"cp{number}" for number in (874, 932, 949, 950, *range(1250, 1258))),
+    *("gb18030", "euc_jp", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman"),
+]
+
 
 def as_one_value(data: pa.Buffer, kind: pa.DataType) -> pa.Array:
     """A whole file as one large string or binary value, for Arrow's functions to work on."""
@@ -47,7 +53,14 @@ def _detect(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     _refuse_damaged_utf8(content, name)
-    guesses = from_bytes(content, preemptive_behaviour=False, enable_fallback=False)
+    guesses = from_bytes(
+        content,
+        steps=20,
+        chunk_size=4096,
+        cp_isolation=_COMMON_ENCODINGS,
+        preemptive_behaviour=False,
+        enable_fallback=False,
+    )
     if not (best := guesses.best()):
         raise MfdmatchError(f"{name} is not text in a known encoding; save it as UTF-8 CSV, or give --encoding")
     # The library breaks ties by name, which puts Polish letters into Spanish text. cp1252 is far more common.

@@ -18,7 +18,7 @@ from mfdmatch.tables.limits import MAX_ROW_BYTES, MIB
 from mfdmatch.tables.quoting import has_standard_quotes, mend_quotes, record_pattern
 from mfdmatch.tables.table import ReadOptions
 
-_BLOCK_BYTES = 2 * MIB
+_BLOCK_BYTES = MIB
 _QUOTE_THE_CELL = "put double quotes around any cell that holds the separator"
 _END_MARK = re.compile(rb"(?<=[\r\n])(```\s*|\x1a)\Z")  # a Markdown fence, or DOS's end of file
 

@@ -13,7 +13,7 @@ import pyarrow.json
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.native.threads import thread_count
-from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
+from mfdmatch.tables.arrow import one_array, string_bytes, strings, to_arrow, to_numpy
 from mfdmatch.tables.files import head
 from mfdmatch.tables.layout import SAMPLE_ROWS
 from mfdmatch.tables.limits import MIB, check_column_count, check_expansion
@@ -116,14 +116,15 @@ def _table(objects: Iterator[dict[str, Any]], file_bytes: int, name: str) -> pa.
     return pa.Table.from_arrays(columns, strings(keys).to_pylist())
 
 
-def json_lines(cells: pa.Table) -> pa.Array:
+def json_lines(cells: pa.Table) -> pa.Buffer:
     """Each row as a line of JSON."""
     parts = []
     for index, (header, column) in enumerate(zip(cells.column_names, cells.columns, strict=True)):
         key = strings([("," if index else "{") + json_of(header) + ":"])[0]
         parts += [key, one_array(_json_values(column))]
     end, glue = strings(["}\n", ""])
-    return pc.binary_join_element_wise(*parts, end, glue, null_handling="replace", null_replacement="null")
+    lines = pc.binary_join_element_wise(*parts, end, glue, null_handling="replace", null_replacement="null")
+    return pa.py_buffer(string_bytes(lines))
 
 
 def _json_values(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -16,11 +16,12 @@ Row = Sequence[str]
 SAMPLE_ROWS = 200
 _VALUE = re.compile(r"[-+($€£]?\d.*|\S+@\S+\.\w+", re.DOTALL)
 _YEAR = re.compile(r"(19|20)\d\d")
+_BARE_NUMBER = re.compile(r"^\W*\d[\W\d]*$")
 _DIGIT = re.compile(r"\d")
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def is_remark(row: Row) -> bool:
@@ -68,9 +69,10 @@ def is_prose(row: Row) -> bool:
 
 def stands_out(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row differs from those below as a header does: words above numbers, or lower case above capitals."""
+    number = _BARE_NUMBER if is_prose(row) else _DIGIT  # `High St, York` above `2 Low St, Hull` is no header
     for label, *cells in zip_longest(row, *below, fillvalue=""):
         cells = [cell for cell in cells if cell.strip()]
-        with_digits = sum(bool(_DIGIT.search(cell)) for cell in cells)
+        with_digits = sum(bool(number.search(cell)) for cell in cells)
         if label.strip() and not _DIGIT.search(label) and with_digits > 0.8 * len(cells):
             return True
     return bool(below) and "".join(row).islower() and not any("".join(other).islower() for other in below)

@@ -21,9 +21,12 @@ def check_column_count(count: int, name: str) -> None:
         )
 
 
+def expansion_limit(file_bytes: int) -> int:
+    return max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * file_bytes)
+
+
 def check_expansion(unpacked_bytes: int, file_bytes: int, name: str) -> None:
-    limit = max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * file_bytes)
-    if unpacked_bytes > limit:
+    if unpacked_bytes > (limit := expansion_limit(file_bytes)):
         raise MfdmatchError(
             f"{name} unpacks to more than {limit // MIB:,} MiB, the limit for a file of its size; "
             "if the table is really so large, save it as plain CSV"

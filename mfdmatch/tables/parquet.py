@@ -28,13 +28,13 @@ def read_parquet(data: pa.Buffer, name: str) -> pa.Table:
         chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
         check_expansion(sum(chunk.total_uncompressed_size + 4 * chunk.num_values for chunk in chunks), data.size, name)
         # A long value is stored once however often it repeats, so such columns are measured before they are unpacked.
-        repetitive = {chunk.path_in_schema for chunk in chunks if chunk.total_compressed_size < 2 * chunk.num_values}
+        repetitive = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
         packed = [field.name for field in schema if field.type in _BYTE_TYPES and field.name in repetitive]
         file = pq.ParquetFile(pa.BufferReader(data), metadata=facts, read_dictionary=packed)
         cells = file.read(use_threads=thread_count() > 1)
         unpacked = sum(map(_unpacked_bytes, (chunk for column in cells.columns for chunk in column.chunks)))
         check_expansion(unpacked, data.size, name)
-        columns = [column.cast(field.type) for column, field in zip(cells.columns, schema, strict=True)]
+        columns = [_unpack(column, field.type) for column, field in zip(cells.columns, schema, strict=True)]
         cells = pa.Table.from_arrays(columns, schema.names)
         cells.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -42,6 +42,10 @@ def read_parquet(data: pa.Buffer, name: str) -> pa.Table:
             raise
         raise damaged(name, "Parquet", error) from None
     return cells
+
+
+def _unpack(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    return column if column.type == kind else column.cast(column.type.value_type).cast(kind)
 
 
 def _unpacked_bytes(chunk: pa.Array) -> int:

@@ -50,6 +50,7 @@ def _read_files(source: str, options: ReadOptions, for_review: bool) -> Table:
         raise MfdmatchError(f"{name} {what}; name a file, or a pattern such as 'folder/*.csv'")
     if paths == [os.path.expanduser(source)]:
         cells, skipped = _read_file(paths[0], name, options, for_review)
+        pa.default_memory_pool().release_unused()  # the parser's scratch memory, which numpy cannot reuse
         return _table(source, cells, skipped_lines=skipped)
     from mfdmatch.tables.parquet import with_partition_columns
 

@@ -1,8 +1,10 @@
 """Write a table in the format that a file name asks for."""
 
+import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
@@ -10,14 +12,14 @@ import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.native.threads import in_parallel, thread_count
-from mfdmatch.tables.arrow import string_bytes, strings
+from mfdmatch.tables.arrow import strings
 from mfdmatch.tables.files import FilePath, is_gzip_name
 from mfdmatch.tables.limits import MIB
 from mfdmatch.tables.outputs import atomic_path, output_format, write_failure
 from mfdmatch.tables.table import with_distinct_headers
 
-_CHUNK_BYTES = 4 * MIB
-_CHUNKS_A_THREAD = 3
+_CHUNK_BYTES = 2 * MIB
+_CHUNKS_A_THREAD = 4
 
 
 def write_table(cells: pa.Table | Iterable[pa.Table], path: FilePath, *, for_review: bool = False) -> None:
@@ -37,17 +39,17 @@ def write_table(cells: pa.Table | Iterable[pa.Table], path: FilePath, *, for_rev
         except OSError as error:
             raise write_failure("standard output", error) from None
         return
-    with atomic_path(name) as partial:
+    with atomic_path(name) as temporary:
         if kind == "parquet":
             from mfdmatch.tables.parquet import write_parquet
 
-            write_parquet(schema, tables, partial)
+            write_parquet(schema, tables, temporary)
         elif kind == "xlsx":
             from mfdmatch.tables.xlsx_write import write_xlsx
 
-            write_xlsx(schema, tables, partial, name)
+            write_xlsx(schema, tables, temporary, name)
         else:
-            with open(partial, "wb") as file:
+            with open(temporary, "wb") as file:
                 _write_text(schema, tables, file, kind, for_review, is_gzip_name(name))
 
 
@@ -76,9 +78,8 @@ def _write_text(
 ) -> None:
     lines_of = _line_maker(kind, for_review)
 
-    def encode(chunk: pa.Table) -> memoryview | bytes:
-        content = string_bytes(lines_of(chunk)).data
-        return _gzip(content) if zipped else content
+    def encode(chunk: pa.Table) -> pa.Buffer | bytes:
+        return _gzip(lines_of(chunk)) if zipped else lines_of(chunk)
 
     if kind != "jsonl":
         file.write(encode(pa.Table.from_arrays([strings([header]) for header in schema.names], schema.names)))
@@ -86,13 +87,16 @@ def _write_text(
         file.write(_gzip(b""))  # so that a table of no rows is still a gzip file
     at_once = _CHUNKS_A_THREAD * thread_count()
     for table in tables:
-        chunks = _chunks(table)
-        for start in range(0, len(chunks), at_once):  # a few at a time, so that the text is never all in memory
-            file.writelines(in_parallel(encode, chunks[start : start + at_once]))
+        chunks, ready = _chunks(table), []
+        # A few chunks at a time, so that the text is never all in memory; one thread first stores the last few.
+        for start in range(0, len(chunks), at_once):
+            jobs = [partial(file.writelines, ready), *(partial(encode, c) for c in chunks[start : start + at_once])]
+            ready = in_parallel(operator.call, jobs)[1:]
+        file.writelines(ready)
     file.flush()
 
 
-def _line_maker(kind: str, for_review: bool) -> Callable[[pa.Table], pa.Array]:
+def _line_maker(kind: str, for_review: bool) -> Callable[[pa.Table], pa.Buffer]:
     if kind == "jsonl":
         from mfdmatch.tables.json_lines import json_lines
 
@@ -113,7 +117,7 @@ def _chunks(table: pa.Table) -> list[pa.Table]:
     return [table.slice(start, rows) for start in range(0, table.num_rows, rows)]
 
 
-def _gzip(content: memoryview | bytes) -> bytes:
+def _gzip(content: pa.Buffer | bytes) -> bytes:
     """One member of a gzip file; readers join the members."""
     import zlib
 

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.tables.files import damaged
 from mfdmatch.tables.layout import SAMPLE_ROWS, filled, find_header, is_record, numbered_headers, without_margins
-from mfdmatch.tables.limits import MIB, check_column_count, check_expansion
+from mfdmatch.tables.limits import MAX_COLUMNS, MIB, check_expansion, expansion_limit
 from mfdmatch.tables.table import ReadOptions
 from mfdmatch.tables.values import column_of, text_of
 from mfdmatch.terminal import progress
@@ -39,15 +40,12 @@ def read_xlsx(data: pa.Buffer, name: str, options: ReadOptions) -> tuple[pa.Tabl
     top = [[text_of(_value(cell)) or "" for cell in row] for row in rows[used[0] : used[0] + SAMPLE_ROWS]]
     find_titles = options.header and options.skip_lines is None
     index = find_header(top) if find_titles else 0
-    headers, first = top[index], used[0] + index + 1
-    if not options.header or (find_titles and is_record(headers, list(filter(filled, top[index + 1 :])), name)):
-        headers, first = numbered_headers(len(headers)), first - 1
-        header_rows = 0
-    else:
-        header_rows = 1
-    records = [rows[index] for index in used if index >= first]
+    below = list(filter(filled, top[index + 1 :]))
+    has_header = options.header and not (find_titles and is_record(top[index], below, name))
+    headers = top[index] if has_header else numbered_headers(len(top[index]))
+    records = [rows[number] for number in used if number >= used[0] + index + has_header]
     columns = [column_of([_value(row[index]) for row in records]) for index in range(len(headers))]
-    return without_margins(pa.Table.from_arrays(columns, headers)), len(grid) - len(records) - header_rows
+    return without_margins(pa.Table.from_arrays(columns, headers)), len(grid) - len(records) - has_header
 
 
 def _has_content(cell: Any) -> bool:
@@ -65,13 +63,14 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: str | int | Non
     names = [sheet.name for sheet in sheets]
     if not names:
         raise MfdmatchError(f"{name} has no sheet of cells; save the table as a worksheet")
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if wanted is not None:
         known = {str(number): title for number, title in enumerate(names, 1)} | {n.casefold(): n for n in names}
         if (title := known.get(str(wanted).casefold())) is None:
             raise MfdmatchError(f"{name} has no sheet {wanted!r}; {did_you_mean(str(wanted), names)}")
-        return workbook.get_sheet_by_name(title)
+        return load(title)
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-    largest = max(map(workbook.get_sheet_by_name, visible), key=lambda sheet: sheet.height * sheet.width)
+    largest = max(map(load, visible), key=lambda sheet: sheet.height * sheet.width)
     if len(visible) > 1:
         progress(f"reading {largest.name!r}, the largest sheet of {name}; choose another with --sheet", at_once=True)
     return largest
@@ -83,12 +82,16 @@ def _check_size(content: bytes, name: str) -> None:
         check_expansion(sum(part.file_size for part in archive.infolist()), len(content), name)
         for part in archive.namelist():
             if "worksheets/" in part and part.endswith(".xml"):
-                height, width = _extent(archive.open(part))
-                check_column_count(width, name)
-                check_expansion(_GRID_CELL_BYTES * height * width, len(content), name)
+                height, letters = _extent(archive.open(part))
+                width = sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+                if width > MAX_COLUMNS or _GRID_CELL_BYTES * height * width > expansion_limit(len(content)):
+                    raise MfdmatchError(
+                        f"{name}: a sheet reaches to {letters}{height}, past the limit of {MAX_COLUMNS:,} columns or "
+                        "too far for the cells that it holds; delete stray cells, or save the table as CSV"
+                    )
 
 
-def _extent(sheet: Any) -> tuple[int, int]:
+def _extent(sheet: Any) -> tuple[int, str]:
     """The last row and column of a sheet's XML that hold a value."""
     height, columns, rest = 0, {b"A"}, b""
     while block := sheet.read(4 * MIB):
@@ -97,5 +100,4 @@ def _extent(sheet: Any) -> tuple[int, int]:
         if last := _USED_ROW.match(block):
             height = max(height, int(last[1][:12]))
         rest = block[-200:]
-    letters = max(columns, key=lambda letters: (len(letters), letters))[:6]
-    return height, sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+    return height, max(columns, key=lambda letters: (len(letters), letters))[:6].decode()
