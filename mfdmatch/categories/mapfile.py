@@ -1,13 +1,99 @@
-"""Read and write category maps."""
+"""Map files: `column,value,canonical,count,reason,confidence`, made to be edited in a spreadsheet."""
 
-import csv
-from pathlib import Path
+import os
+import re
+from collections.abc import Mapping
+
+import pyarrow as pa
+
+from mfdmatch.categories.categorymap import CategoryMap
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.tables import Table, read_review_table, write_table
+from mfdmatch.tables.arrow import strings
+
+HEADER = ("column", "value", "canonical", "count", "reason", "confidence")
+# What a spreadsheet would save as another text: 007, 1-5, 1e3, Mar 1, 5%, true.
+_CONVERTED = re.compile(
+    r"'*\s*(?:true|false|(?=.*\d)(?:[^a-z']|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[ap]m|(?<=[a-z]{3})[a-z]"
+    r"{1,6}+|(?<=\d)e)++)\s*",
+    re.IGNORECASE,
+)
+_ERROR_CELLS = frozenset(["#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#ERROR!"])
 
 
-def read_map(path: str | Path) -> dict[str, dict[str, str]]:
-    """For each column of a map file, its values' canonical values."""
-    columns: dict[str, dict[str, str]] = {}
-    with open(path, newline="", encoding="utf-8-sig") as file:
-        for row in csv.DictReader(file):
-            columns.setdefault(row["column"], {})[row["value"]] = row["canonical"]
-    return columns
+def _guarded(text: str, matters: bool) -> str:
+    """An apostrophe keeps a cell text. A row that changes nothing needs none: both its cells would change alike."""
+    return "'" + text if (matters or text.startswith("'")) and _CONVERTED.fullmatch(text) else text
+
+
+def _unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _CONVERTED.fullmatch(text) else text
+
+
+def write_map(maps: Mapping[str, CategoryMap], path: str | os.PathLike[str]) -> None:
+    """Write the maps of some columns to one file, which `read_map` and `mfdmatch apply` read."""
+    rows = []
+    for name, found in maps.items():
+        involved = {text for merge in found.merges.values() for text in (merge.value, merge.canonical)}
+        column = _guarded(name, True)
+        for value, canonical, count, reason, confidence in found.rows():
+            texts = (_guarded(text, value in involved) for text in (value, canonical))
+            rows.append((column, *texts, str(count), reason, "" if confidence is None else f"{confidence:.2f}"))
+    columns = [strings(row[at] for row in rows) for at in range(len(HEADER))]
+    write_table(pa.Table.from_arrays(columns, list(HEADER)), path, for_review=True)
+
+
+def _cells(table: Table, header: str) -> list[str]:
+    try:
+        name = table.column_name(header)
+    except MfdmatchError:
+        raise MfdmatchError(
+            f"{table.name} is not a category map: its header has no `{header}`. "
+            "A map starts with column,value,canonical; make one with `mfdmatch categories`."
+        ) from None
+    return [_unguarded(text or "") for text in table.text[name].to_pylist()]
+
+
+def _followed(direct: dict[str, str], rows: dict[str, int], file: str) -> dict[str, str]:
+    """If A goes to B and B was then given the name C, both go to C."""
+    final: dict[str, str] = {}
+    for value in direct:
+        path: dict[str, None] = {}
+        while value not in final and direct.get(value, value) != value:
+            if value in path:
+                raise MfdmatchError(
+                    f"{file}, rows {rows[value]} and {rows[direct[value]]}: {value!r} goes to {direct[value]!r}, which "
+                    "leads back to it. Choose one as canonical, and write it in both rows."
+                )
+            path[value], value = None, direct[value]
+        final.update(dict.fromkeys([*path, value], final.get(value, value)))
+    return {value: final[value] for value in direct}
+
+
+def read_map(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
+    """For each column of a map file, its values' canonical values. Only the first three columns are needed."""
+    table = read_review_table(path)
+    direct: dict[str, dict[str, str]] = {}
+    rows: dict[str, dict[str, int]] = {}
+    cells = zip(*(_cells(table, header) for header in HEADER[:3]), strict=True)
+    for row, (column, value, canonical) in enumerate(cells, 2):
+        place = f"{table.name}, row {row}"
+        if not column.strip():
+            raise MfdmatchError(f"{place}: no column is named for {value!r}. Fill in `column`, or delete the row.")
+        if value.strip() and not canonical.strip():
+            raise MfdmatchError(
+                f"{place}: {value!r} has no canonical value, which would erase it. Fill one in, or delete the row."
+            )
+        known = direct.setdefault(column, {})
+        if canonical in _ERROR_CELLS and canonical != value and canonical not in known:
+            raise MfdmatchError(
+                f"{place}: the canonical value of {value!r} is {canonical}, a spreadsheet's error. "
+                "Type it again, with an apostrophe in front."
+            )
+        first = rows.setdefault(column, {}).setdefault(value, row)
+        if known.setdefault(value, canonical) != canonical:
+            raise MfdmatchError(
+                f"{table.name}, rows {first} and {row}: {value!r} goes to both {known[value]!r} and {canonical!r}. "
+                "Delete one of the rows."
+            )
+    return {column: _followed(known, rows[column], table.name) for column, known in direct.items()}

@@ -12,6 +12,8 @@ from mfdmatch.errors import MfdmatchError
 COMMANDS = [
     "link",
     "evaluate",
+    "categories",
+    "apply",
     "impact",
     "simulate",
 ]

@@ -1,0 +1,39 @@
+"""A map of one column's values, drawn from clusters of duplicate rows."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mfdmatch.categories.categorymap import CategoryMap
+from mfdmatch.categories.dedupe import as_list, count_values
+from mfdmatch.categories.entities import Entities
+from mfdmatch.categories.witnesses import Rows, SharedKeys
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.native import Array
+
+
+def map_from_clusters(values: Any, cluster_ids: Any) -> CategoryMap:
+    """Merge the values that clusters show to be variants, given each row's value and cluster.
+
+    Sharing a cluster is not enough, since people move and rows hold mistakes. A value must meet the same commoner
+    value about as often as two spellings of one thing would, and either look like it or meet it in three clusters.
+    """
+    values, cluster_ids = as_list(values, "values"), as_list(cluster_ids, "cluster_ids")
+    if len(values) != len(cluster_ids):
+        raise MfdmatchError(f"there are {len(values)} values and {len(cluster_ids)} cluster ids; give one for each row")
+    from pandas import factorize
+
+    codes, distinct = factorize(np.array([value if isinstance(value, str) else "" for value in values], object))
+    keys, ids = factorize(np.fromiter(cluster_ids, object, len(values)))
+    rows = Rows(distinct.tolist(), codes, without_blank(ids.tolist(), keys))
+    return Entities(count_values(values), (), [cluster_witness(rows)], ()).map
+
+
+def without_blank(ids: list[Any], keys: Array) -> Array:
+    """Rows with no cluster id are not one cluster."""
+    return np.where(keys == ids.index(""), -1, keys) if "" in ids else keys
+
+
+def cluster_witness(rows: Rows) -> partial[SharedKeys]:
+    return partial(SharedKeys, rows=rows, reason="same clusters")

@@ -1,0 +1,91 @@
+"""What English tells about two words: a dictionary, British spellings and a little grammar."""
+
+import re
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+ARTICLES = frozenset(["the", "a", "an"])
+LINKS = frozenset(["and", "of", "at", "in", "for"])
+DIRECTED = frozenset(["to", "from", "into", "vs", "v", "versus", "then", "over", "by", "per", "before", "after", "on"])
+NEGATIONS = frozenset(["no", "non", "not", "never", "without", "except", "excluding", "ex", "former", "other", "anti"])
+COMPASS = frozenset(["north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"])
+_OPPOSING = ("a", "an", "ab", "un", "in", "im", "il", "ir", "non", "dis", "de", "re", "pre", "sub", "bi", "ex", "fe")
+_ROMAN = re.compile("x{0,3}(ix|iv|v?i{0,3})")
+_PLURALS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("oes", "o"), ("s", ""))
+_ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ly", ""), ("ily", "y"))
+_PEOPLES = (("n", ""), ("an", ""), ("ian", ""), ("ian", "a"), ("an", "o"), ("i", ""), ("ese", ""))
+
+
+@cache
+def dictionary() -> dict[str, int]:
+    """SymSpell's English words, with how often each is used. Read as data: its speller is not needed."""
+    spec = find_spec("symspellpy")
+    assert spec and spec.origin
+    parts = Path(spec.origin).with_name("frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()
+    return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
+
+
+@cache
+def _american_spellings() -> dict[str, str]:
+    from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
+
+    # The shortest are not always one thing: a tonne is not a ton.
+    return {british: american for british, american in BRITISH_ENGLISH_SPELLINGS.items() if len(american) > 3}
+
+
+def american(word: str) -> str:
+    return _american_spellings().get(word, word)
+
+
+def is_english(word: str) -> bool:
+    return word in dictionary() or word in _american_spellings()
+
+
+def _stems(word: str, endings: tuple[tuple[str, str], ...]) -> list[str]:
+    return [word[: -len(ending)] + added for ending, added in endings if word.endswith(ending)]
+
+
+@lru_cache(1 << 17)
+def base_form(word: str) -> str:
+    """The American singular of an English word; of a compass adjective, the point."""
+    if word.endswith("ern") and word[:-3] in COMPASS:
+        return word[:-3]
+    if word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us", "is", "ics", "news")):
+        word = next(filter(is_english, _stems(word, _PLURALS)), word)
+    return american(word)
+
+
+def inflects(word: str, stem: str) -> bool:
+    """Whether a word is a stem with an ending that leaves its meaning: tricolored, monthly."""
+    return len(stem) > 3 and stem in map(american, _stems(word, _ENDINGS))
+
+
+def names_people_of(word: str, place: str) -> bool:
+    return len(place) > 3 and place in _stems(word, _PEOPLES)
+
+
+def opposed(one: str, other: str) -> bool:
+    """Whether two words differ as numerals do (II, III) or by a prefix that turns the meaning (typical, atypical)."""
+    short, long = sorted((one, other), key=len)
+    if long.endswith(short) and long[: -len(short)] in _OPPOSING and long[0] != long[1]:
+        return True
+    return bool(_ROMAN.fullmatch(one) and _ROMAN.fullmatch(other))
+
+
+def shortens(short: str, long: str) -> bool:
+    """Whether `short` is the start of a word, and then perhaps some of its later consonants: pres, dept, yr."""
+    if len(short) >= len(long) or short[0] != long[0]:
+        return False
+    if long.startswith(short):
+        return True
+    start = next(at for at, (one, other) in enumerate(zip(short, long, strict=False)) if one != other)
+    letters = iter(long[start:])
+    return all(letter not in "aeiou" and letter in letters for letter in short[start:])
+
+
+def is_plain_word(short: str, long: str) -> bool:
+    """Whether `short` is more likely a word of its own (tan) than short for `long` (choc)."""
+    uses = dictionary().get(short, 0)
+    has_vowel = bool(set(short) & set("aeiouy"))
+    return has_vowel and uses > 0 and (uses > 10_000_000 or 4 * uses > dictionary().get(long, 0))

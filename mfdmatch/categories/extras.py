@@ -1,0 +1,125 @@
+"""Forms that are another with something added: `Houston TX 77055`, `Acme Inc`, `Wacker Drive`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations
+
+from mfdmatch.categories import english
+from mfdmatch.categories.english import COMPASS, LINKS
+from mfdmatch.categories.forms import EXTRA, Column, Form, Link, marks_of
+from mfdmatch.categories.places import WELL_KNOWN, WORLD, Place, places_coded, places_named
+from mfdmatch.categories.rewording import content
+from mfdmatch.categories.words import Words, joined, words_of
+
+_POSTCODE = re.compile(r"\d{5}(-\d{4})?")
+_ASIDE = re.compile(r"([^()]+)\(([^()]*)\)\s*")
+
+
+@cache
+def _legal_forms() -> frozenset[str]:
+    from cleanco.termdata import terms_by_type
+
+    terms = (words_of(term) for terms in terms_by_type.values() for term in terms)
+    return frozenset(words[0] for words in terms if len(words) == 1)
+
+
+def forms_by_content(column: Column) -> dict[str, Form]:
+    return {joined(content(form.words)): form for form in reversed(column.forms) if form.words}
+
+
+def _place_at_end(words: Words) -> tuple[int, set[Place]]:
+    """The longest name or code of a state or country that ends these words, leaving a word before it."""
+    for size in range(min(4, len(words) - 1), 0, -1):
+        found = places_named(words[-size:]) | (places_coded(words[-1]) if size == 1 else set())
+        if found := {place for place in found if place.scheme in WELL_KNOWN}:
+            return size, found
+    return 0, set()
+
+
+class Suffixes:
+    """An ending that says where a thing is or what sort it is, when no other ending competes with it."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.known = forms_by_content(column)
+        endings = Counter(form.words[-1] for form in column.forms if len(form.words) > 1)
+        self.sorts = self._sort_words(endings)
+        legal = [word for word in endings if word in _legal_forms()]
+        self.are_companies = len(legal) > 1 and 10 * sum(endings[word] for word in legal) >= len(column.forms)
+        self.endings: dict[Form, set[str]] = defaultdict(set)
+        for form in column.forms:
+            if found := self._split(form):
+                self.endings[found[0].root].update(found[1])
+
+    def _sort_words(self, endings: Counter[str]) -> dict[str, str]:
+        """Words that end several names both in full and abbreviated (Street, St), each with its full form."""
+        names: dict[str, set[Words]] = {word: set() for word, _ in endings.most_common(50) if word.isalpha()}
+        for form in self.column.forms:
+            if len(form.words) > 1 and form.words[-1] in names:
+                names[form.words[-1]].add(form.words[:-1])
+        sorts: dict[str, str] = {}
+        for long, short in combinations(sorted(names, key=len, reverse=True), 2):
+            if 1 < len(short) < len(long) - 1 and english.shortens(short, long) and len(names[short] & names[long]) > 2:
+                sorts.setdefault(short, sorts.setdefault(long, long))
+        return sorts
+
+    def _split(self, form: Form) -> tuple[Form, set[str], float] | None:
+        """The form that remains without an ending, what the ending says, and the odds that it says nothing new."""
+        words = form.words
+        if len(words) < 2:
+            return None
+        if ")" in form.text and (aside := _ASIDE.fullmatch(form.text)):
+            name, remark = words_of(aside[1]), words_of(aside[2])
+            if (
+                remark
+                and name
+                and not marks_of(remark)
+                and not places_named(remark)
+                and (base := self._find(name, form))
+            ):
+                restates = joined(remark) == "".join(word[0] for word in name if word not in LINKS)
+                stray = self.column.is_free and base.entity_rows >= 20 * max(form.entity_rows, 1)
+                return base, {joined(remark)}, 2.5 if restates else 0.0 if stray else -1.5
+        last = words[-1]
+        if last in _legal_forms() and (self.are_companies or last in ("inc", "ltd", "llc", "corp")):
+            if base := self._find(words[:-1], form):
+                return base, {last[:2]}, 1.5
+        if last in self.sorts and (base := self._find(words[:-1], form)):
+            return base, {self.sorts[last]}, -1.5 if base.marks else 0.5  # 24th Place is not 24th
+        return self._split_address(form)
+
+    def _split_address(self, form: Form) -> tuple[Form, set[str], float] | None:
+        words, states, odds = form.words, set(), -1.0
+        if _POSTCODE.fullmatch(words[-1]):
+            words, odds = words[:-1], -0.5
+        for _ in range(2):  # a state, then a country
+            size, places = _place_at_end(words)
+            if not size:
+                break
+            # Unless it is set off, an ending may be part of the name: Bank of India, Walk In.
+            set_off = "," in form.text or size == 1 and words[-1].upper() in form.text and not form.text.isupper()
+            is_state_code = size == 1 and any(place.scheme != WORLD for place in places_coded(words[-1]) & places)
+            odds += 1.0 * set_off + 1.0 * is_state_code + 0.5 * (odds == -0.5)
+            words = words[:-size]
+            states |= {min(places, key=lambda place: (place.scheme == WORLD, place)).code}
+            if base := self._find(words, form):
+                return base, {code for code in states if "-" in code} or states, odds
+        return None
+
+    def _find(self, words: Words, whole: Form) -> Form | None:
+        base = self.known.get(joined(content(words))) if words else None
+        if not base or base.marks == base.words or english.base_form(base.key) in COMPASS or places_named(whole.words):
+            return None  # North Carolina is not North in Carolina
+        return base
+
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+        for form in forms:
+            if found := self._split(form):
+                base, endings, odds = found
+                odds += self.column.typed
+                rivals = self.endings.get(base.root, set()) | endings
+                if len({ending for ending in rivals if "-" in ending} or rivals) > 1:
+                    odds = min(odds, 0.0)
+                yield Link(form, base, (EXTRA,), odds)

@@ -1,0 +1,107 @@
+"""A column as forms, and the links that join forms into entities.
+
+A form is all the values that differ only in capitals and special characters. Each matcher proposes links from a
+form to one that it is a variant of. Accepted links make trees, and a tree is an entity.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mfdmatch.categories.english import NEGATIONS
+from mfdmatch.categories.words import Words, fold, is_word, joined, words_of
+
+CAPITALS, MISSPELLING, ABBREVIATION, SPECIAL = "capitals", "misspelling", "abbreviation", "special characters"
+ORDERING, SYNONYM, EXTRA, GRAMMAR = "ordering", "synonym", "extra information", "grammar"
+MERGE_ODDS = 0.85  # log odds: a confidence of 0.7
+SUGGEST_ODDS = -0.85  # 0.3
+
+_CASE_MATTERS = re.compile(r"\s*(?:[a-z][A-Z]|\w*\d\w*[a-z][A-Z]\w*|\w*[a-z][A-Z]\w*\d\w*)\s*")
+
+
+@dataclass(eq=False, slots=True)
+class Form:
+    text: str  # its commonest value
+    key: str
+    words: Words
+    marks: Words  # numbers, signs and negations: forms that differ in these are never variants
+    rows: int = 0
+    entity_rows: int = 0  # its rows, and those of the forms linked to it
+    rank: int = 0  # 0 for the commonest form
+    link: "Link | None" = field(default=None, repr=False)
+
+    @property
+    def root(self) -> "Form":
+        form = self
+        while form.link:
+            form = form.link.target
+        return form
+
+
+class Link(NamedTuple):
+    source: Form
+    target: Form
+    kinds: tuple[str, ...]
+    odds: float  # log odds that the two are one entity
+
+
+def confidence(odds: float) -> float:
+    return min(round(1 / (1 + math.exp(-odds)), 2), 0.99)
+
+
+def marks_of(words: Words) -> Words:
+    return tuple(word for word in words if word in NEGATIONS or not is_word(word))
+
+
+class Column:
+    """The forms of a column, commonest first, and what they show about how it was filled in."""
+
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        texts = sorted(counts, key=lambda text: (-counts[text], text))
+        self.case_matters = 4 * sum(map(bool, map(_CASE_MATTERS.fullmatch, texts[:1000]))) >= len(texts[:1000]) > 2
+        self.by_key: dict[str, Form] = {}
+        self.form_of: dict[str, Form] = {}
+        for text in texts:
+            form = self.read(text)
+            form = self.form_of[text] = self.by_key.setdefault(form.key, form)
+            form.rows += counts[text]
+        self.forms = sorted(self.by_key.values(), key=lambda form: -form.rows)
+        for rank, form in enumerate(self.forms):
+            form.rank, form.entity_rows = rank, form.rows
+        self.rows = sum(counts.values())
+        self.slips = len({text.strip() for text in texts}) - len(self.forms)
+
+    def read(self, text: str) -> Form:
+        words = words_of(text)
+        if self.case_matters or not words:  # genotypes (aA) and base-62 ids; blanks
+            return Form(text, text.strip() or text, (), ())
+        return Form(text, joined(words), words, marks_of(words))
+
+    @property
+    def typed(self) -> float:
+        """Log odds to add to a merge: 1.5 if people typed the values, down to -1.5 for a controlled list."""
+        rate = (self.slips + 0.3) / (len(self.forms) + 6)
+        return max(-1.5, min(1.5, math.log(rate / 0.015)))
+
+    @property
+    def is_free(self) -> bool:
+        """Whether the column shows typing, rather than being too small to tell."""
+        return self.slips > 0 and self.typed > 1.2
+
+    def roots(self) -> list[Form]:
+        return [form for form in self.forms if not form.link]
+
+
+def surface_kinds(one: str, other: str) -> Iterable[str]:
+    """How two values of one form differ."""
+    if one.casefold() != other.casefold():
+        yield SPECIAL
+    letters = [[letter for letter in text if letter.isalpha()] for text in (one, other)]
+    if (
+        any(a != b and fold(a) == fold(b) and a.isupper() != b.isupper() for a, b in zip(*letters, strict=False))
+        or one != other
+        and one.casefold() == other.casefold()
+    ):
+        yield CAPITALS

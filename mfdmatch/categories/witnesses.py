@@ -1,0 +1,143 @@
+"""What other columns say about two values: the two sides of a dependency."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from mfdmatch.categories.english import opposed, shortens
+from mfdmatch.categories.forms import SUGGEST_ODDS, Column, Form, Link
+from mfdmatch.categories.places import are_different_places
+from mfdmatch.native import Array
+
+_MOST_FORMS_A_KEY = 12  # a key with more values than this determines nothing
+_SAMPLE = 200  # rows of a value that are compared
+_SUPPORT, _DOUBT = 2.0, 3.0  # log odds
+
+
+class Rows(NamedTuple):
+    values: Sequence[Any]  # the column's distinct values
+    codes: Array  # for each row, its value
+    keys: Array  # for each row, a number that equal left sides share; -1 where missing
+
+    def ranks(self, column: Column) -> Array:
+        """For each row the rank of its form, or -1 if its value or key is missing."""
+        forms = (column.form_of.get(value) if isinstance(value, str) else None for value in self.values)
+        ranks = np.fromiter((form.rank if form and form.words else -1 for form in forms), np.int64, len(self.values))
+        return np.where(self.keys < 0, -1, ranks[self.codes])
+
+
+def _look_alike(one: Form, other: Form) -> bool:
+    short, long = sorted((one.key, other.key), key=len)
+    initials = ["".join(word[0] for word in form.words) for form in (one, other)]
+    return OSA.normalized_similarity(short, long) >= 0.7 or shortens(short, long) or short in initials
+
+
+class SharedKeys:
+    """The column is a right side. With `zip -> state`, two spellings of a state share their zips."""
+
+    def __init__(self, column: Column, rows: Rows, reason: str) -> None:
+        self.forms, self.reason = column.forms, reason
+        ranks, size = rows.ranks(column), max(len(column.forms), 1)
+        cells, counts = np.unique((rows.keys * size + ranks)[ranks >= 0], return_counts=True)
+        keys, ranks = np.divmod(cells, size)
+        repeated = np.bincount(keys, counts)[keys] > 1 if len(keys) else np.zeros(0, bool)
+        keys, ranks, counts = keys[repeated], ranks[repeated], counts[repeated]
+        order = np.argsort(ranks, kind="stable")
+        self.keys, self.counts = keys[order], counts[order]
+        self.starts = np.searchsorted(ranks[order], np.arange(size + 1))
+        self.key_count = len(np.unique(keys))
+        sizes = np.bincount(keys)[keys]
+        self.mixed_keys = np.bincount(ranks[sizes > 1], minlength=size)
+        members = defaultdict(list)
+        few = (sizes > 1) & (sizes <= _MOST_FORMS_A_KEY)
+        for key, rank in zip(keys[few].tolist(), ranks[few].tolist(), strict=True):
+            members[key].append(rank)
+        self.shared = Counter(pair for group in members.values() for pair in permutations(group, 2))
+
+    def _span(self, form: Form) -> slice:
+        return slice(self.starts[form.rank], self.starts[form.rank + 1])
+
+    def _expected(self, one: Form, other: Form) -> float:
+        """How many keys would hold both, if each row of one entity took either spelling at random."""
+        keys, counts = (np.r_[of[self._span(one)], of[self._span(other)]] for of in (self.keys, self.counts))
+        rows = np.bincount(np.unique(keys, return_inverse=True)[1], counts) if len(keys) else counts
+        share = one.rows / max(one.rows + other.rows, 1)
+        return float(np.sum(1 - share**rows - (1 - share) ** rows))
+
+    def _support(self, form: Form, target: Form) -> int:
+        """The keys that two forms share, if that is what spellings of one thing would do; otherwise 0."""
+        shared = self.shared[form.rank, target.rank]
+        if 2 * shared < max(self.mixed_keys[form.rank], 1) or shared < 3 and 2 * shared < form.rows:
+            return 0
+        # Where two values meet under most keys (Male and Female, by zip), the rule does not hold.
+        span = self._span(target)
+        if shared >= 3 and span.stop - span.start > 0.7 * self.key_count and not _look_alike(form, target):
+            return 0
+        return shared if 2 * shared >= self._expected(form, target) else 0
+
+    def weigh(self, link: Link) -> Link:
+        if link.odds < SUGGEST_ODDS - _SUPPORT:
+            return link
+        if self._support(link.source, link.target):
+            return link._replace(kinds=(*link.kinds, self.reason), odds=link.odds + _SUPPORT)
+        if not self.shared[link.source.rank, link.target.rank] and self._expected(link.source, link.target) >= 5:
+            return link._replace(odds=max(link.odds - _DOUBT, min(link.odds, SUGGEST_ODDS)))
+        return link
+
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+        offered = set(forms)
+        for one, other in sorted(self.shared):
+            form, target = self.forms[one], self.forms[other]
+            if one < other or form not in offered or form.marks != target.marks or opposed(form.key, target.key):
+                continue
+            if (shared := self._support(form, target)) and not are_different_places(form.words, target.words):
+                # One shared key may be a mistake in a row; it takes three, or a likeness.
+                yield Link(form, target, (self.reason,), 1.5 * math.log(shared) - 0.7 + 2.0 * _look_alike(form, target))
+
+
+class Consequences:
+    """The column is on a left side. With `product -> price within 5%`, two spellings of a product cost the same."""
+
+    def __init__(
+        self, column: Column, rows: Rows, content: Array, breaks: Callable[[Array], Array], reason: str
+    ) -> None:
+        """`content` is a hash of each row's right side, 0 where missing; `breaks` judges pairs of rows."""
+        self.keys, self.breaks, self.reason = rows.keys, breaks, reason
+        ranks = np.where(content == 0, -1, rows.ranks(column))
+        self.order = np.lexsort((content, rows.keys, ranks))  # by content, so that row order does not matter
+        self.starts = np.searchsorted(ranks[self.order], np.arange(len(column.forms) + 1))
+        everyone = self.order[self.starts[0] :]
+        by_chance = self._broken(everyone, everyone[np.argsort(rows.keys[everyone], kind="stable")])
+        self.is_telling = by_chance is not None and by_chance > 0.6
+
+    def _broken(self, ours: Array, theirs: Array) -> float | None:
+        """The share of pairs, one row from each with equal keys, that break the rule. `theirs` is sorted by key."""
+        ours = ours[:: len(ours) // _SAMPLE + 1]
+        keys = self.keys[theirs]
+        first, last = (np.searchsorted(keys, self.keys[ours], side) for side in ("left", "right"))  # type: ignore[call-overload]
+        found = last > first
+        spread = (np.arange(1, found.sum() + 1) * 0.618034 % 1 * (last - first)[found]).astype(np.int64)
+        pairs = np.column_stack([ours[found], theirs[first[found] + spread]])
+        return float(self.breaks(pairs).mean()) if len(pairs) else None
+
+    def _rows(self, form: Form) -> Array:
+        return self.order[self.starts[form.rank] : self.starts[form.rank + 1]]
+
+    def weigh(self, link: Link) -> Link:
+        theirs = self._rows(link.target)
+        across = self._broken(self._rows(link.source), theirs) if link.odds >= SUGGEST_ODDS - _SUPPORT else None
+        if across is None:
+            return link
+        if across - (self._broken(theirs, theirs) or 0) > 0.5:
+            return link._replace(kinds=(*link.kinds, f"but breaks {self.reason}"), odds=min(link.odds, SUGGEST_ODDS))
+        if across < 0.2 and self.is_telling:
+            return link._replace(kinds=(*link.kinds, self.reason), odds=link.odds + _SUPPORT)
+        return link
+
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+        return iter(())  # equal prices alone do not make one product

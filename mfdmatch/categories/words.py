@@ -1,0 +1,91 @@
+"""Split a value into folded words, keeping the signs and numbers that change its meaning."""
+
+import html
+import re
+import unicodedata
+
+from mfdmatch.columns.normalise import fold_character
+
+Words = tuple[str, ...]
+
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6});")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")  # GoldWhite, but not iOS or McVicker
+_APOSTROPHE = re.compile(r"(?<=[^\W\d_])['`´](?=[^\W\d_])")
+_INITIALS = re.compile(r"\b(?:[a-z]\.){1,5}[a-z]\b")
+_JOINER = re.compile(r"&|(?<=[a-z]{3})\+(?=[a-z]{3})|(?<=[a-z] )\+(?= [a-z])")
+_RANGE = re.compile(r"(?<=\d) ?(?:-|\bto\b) ?(?=\d)")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_TOKEN = re.compile(
+    r"""(?:[^\W\d_]|[^\x00-\x7f])+
+    | (?:(?<![\w.])\.)?\d+(?:[-.,:/]\d+)*(?:(?:st|nd|rd|th)\b)?
+    | [+<>=%$~^] | !(?==)
+    | (?<=[a-z])\# | (?<=[a-z\d])\*+(?![a-z]) | (?<=\d)['"]
+    | (?<![\w)-])-(?=[$.]?\d) | (?<=\w)-(?=$|[/,;)]) | (?:(?<=\b\w)|(?<=\b\w\w)(?<!at|of|in)|(?<=\d))-(?=\ )
+    | (?<=\w\ )-$ | (?<=\()-(?=\)) | (?<!\w)-(?=ve\b)
+    """,
+    re.VERBOSE,
+)
+_SYMBOLS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "⁄": "/", "’": "'", "‘": "'", "ʼ": "'", "′": "'", "″": '"'}
+_SYMBOLS |= dict.fromkeys("®™©\ufffd", "") | {"“": '"', "”": '"', "°": " "}
+
+
+class _Folding(dict[int, str]):
+    """A table for str.translate. Letters fold as in `link`; symbols stay, as they can be the whole difference."""
+
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        category = unicodedata.category(character)
+        if character in _SYMBOLS:
+            folded = _SYMBOLS[character]
+        elif category == "No":  # 10² is not 102
+            folded = " " + unicodedata.normalize("NFKC", character).replace("⁄", "/")
+        elif category[0] in "LMN" or category == "Cf":
+            folded = fold_character(character)
+        elif category == "Pd":
+            folded = "-"
+        elif (plain := unicodedata.normalize("NFKC", character)).isascii():
+            folded = plain
+        else:
+            folded = f" {character} " if category[0] == "S" else " "
+        self[point] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def fold(text: str) -> str:
+    """Text without case, accents, invisible characters or padding."""
+    return " ".join((text.lower() if text.isascii() else text.translate(_FOLDING)).split())
+
+
+def words_of(text: str) -> Words:
+    """
+    >>> words_of(" GoldWhite & U.S. tan, A+ "), words_of("18 to 24"), words_of("< 5")
+    (('gold', 'white', 'and', 'us', 'tan', 'a', '+'), ('18-24',), ('<', '5'))
+    """
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return tuple(_HUMP.sub(" ", text).lower().split())
+    if ";" in text:
+        text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    text = _RANGE.sub("-", fold(_HUMP.sub(" ", text)))
+    if "," in text:
+        text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+    if not any(map(str.isalpha, text)):  # all the punctuation of a number may matter: (5), [0,5), 1:2
+        return (text,) if text else ()
+    if "." in text:
+        text = _INITIALS.sub(lambda found: found[0].replace(".", ""), text)
+    if "&" in text or "+" in text:
+        text = _JOINER.sub(" and ", text)
+    return tuple(_TOKEN.findall(_APOSTROPHE.sub("", text)))
+
+
+def is_word(word: str) -> bool:
+    """False for a number or a sign."""
+    return word.isalpha() or unicodedata.category(word[0])[0] in "LM"
+
+
+def joined(words: Words) -> str:
+    """Words run together, so that `Mid West` is `Midwest`. Two numbers stay two."""
+    whole = "".join(words)
+    return whole if whole.isalpha() else "".join(word if is_word(word) else f"{word} " for word in words)
