@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch.native import Array, helper, kernel, prefetch
+from mfdmatch.tables.arrow import string_buffers, to_numpy
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -58,16 +59,9 @@ def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
     """Arrow text as flat buffers; a null is the empty string."""
     parts = []
     for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
-        if len(chunk) == 0:
-            continue
-        valid, offsets, data = chunk.buffers()
-        rows = slice(chunk.offset, chunk.offset + len(chunk))
-        width = np.int64 if pa.types.is_large_string(chunk.type) else np.int32
-        part = Strings(
-            np.frombuffer(offsets, width, rows.stop + 1)[rows.start :], np.frombuffer(data or b"", np.uint8)
-        )
+        part = Strings(*string_buffers(chunk))
         if chunk.null_count:  # a null slot may still span bytes
-            present = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows].astype(bool)
+            present = to_numpy(chunk.is_valid())
             kept = Strings(part.offsets.astype(np.int64), part.data).take(np.flatnonzero(present))
             part = Strings(running_total(np.diff(part.offsets) * present), kept.data)
         parts.append(part)
@@ -153,12 +147,6 @@ class Numbering:
         codes = np.empty(len(hashes), np.int32)
         _number_keys(hashes, self._slots, self.keys, self.firsts, codes, False)
         return codes
-
-
-def distinct_strings(strings: Strings) -> tuple[Strings, Array]:
-    """The distinct strings, and each input's number among them."""
-    numbering = Numbering(hash_strings(strings))
-    return strings.take(numbering.firsts), numbering.codes
 
 
 def sorted_unique(values: Array) -> Array:

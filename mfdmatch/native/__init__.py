@@ -3,4 +3,14 @@
 from mfdmatch.native.kernel import Array, helper, kernel, popcount, prefetch
 from mfdmatch.native.threads import in_chunks, in_parallel, thread_count, use_threads
 
-__all__ = ["Array", "helper", "in_chunks", "in_parallel", "kernel", "popcount", "prefetch", "thread_count", "use_threads"]
+__all__ = [
+    "Array",
+    "helper",
+    "in_chunks",
+    "in_parallel",
+    "kernel",
+    "popcount",
+    "prefetch",
+    "thread_count",
+    "use_threads",
+]

@@ -32,7 +32,9 @@ _CONVENTION = 1  # raise when the way arguments are passed changes, so that cach
 _helpers: set[Callable[..., Any]] = set()
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading._at_fork_reinit)  # type: ignore[attr-defined]
+    os.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading._at_fork_reinit
+    )  # type: ignore[attr-defined]
 
 
 def helper(function: Function) -> Function:

@@ -1,0 +1,117 @@
+"""An inverted index from tf-idf terms to records."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
+from mfdmatch.columns.distinct import Numbering, running_total
+from mfdmatch.columns.frequencies import Rarity
+from mfdmatch.columns.records import Records
+from mfdmatch.native import Array, in_parallel, kernel, prefetch
+
+_COLUMN_NATS = 30.0  # a column of long text counts for no more than this
+
+
+class Vectors(NamedTuple):
+    """Records as terms: value v has terms[starts[v]:starts[v + 1]]; a term below 0 is not in the index."""
+
+    codes: Array
+    starts: Array
+    terms: Array
+
+
+class Postings(NamedTuple):
+    """Term t is in records[starts[t]:starts[t + 1]], in ascending order."""
+
+    starts: Array
+    records: Array
+    weights: Array  # for each term
+    scales: Array  # for each record: what its score is multiplied by, so that long records do not win by length
+    first_file: int
+
+
+@dataclass(frozen=True)
+class Index:
+    choices: list[TermChoice]
+    hashes: list[Array]  # for each column, its terms' hashes; terms are numbered through the columns in order
+    vectors: Vectors
+    postings: Postings
+
+
+@kernel
+def _count_terms(starts: Array, terms: Array, value_counts: Array, seen: Array, counts: Array) -> None:
+    """Count records per term, and blank out a value's repeats of a term."""
+    for value in range(len(value_counts)):
+        for at in range(starts[value], starts[value + 1]):
+            term = terms[at]
+            if seen[term] == value + 1:
+                terms[at] = -1
+            else:
+                seen[term] = value + 1
+                counts[term] += value_counts[value]
+
+
+@kernel
+def _post(
+    codes: Array, starts: Array, terms: Array, weights: Array, ends: Array, postings: Array, totals: Array
+) -> None:
+    for record in range(len(codes)):
+        prefetch(starts, codes[min(record + 16, len(codes) - 1)])
+        prefetch(terms, starts[max(codes[min(record + 8, len(codes) - 1)], 0)])
+        value = codes[record]
+        if value >= 0:
+            for term in terms[starts[value] : starts[value + 1]]:
+                if term >= 0:
+                    totals[record] += weights[term]
+                    postings[ends[term]] = record
+                    ends[term] += 1
+
+
+class _ColumnIndex(NamedTuple):
+    hashes: Array
+    lengths: Array  # terms per value
+    terms: Array
+    counts: Array  # records per term
+    records: Array
+    weights: Array
+    totals: Array  # weight per record
+
+
+def _index_column(records: Records, rarity: Rarity, column: int, choice: TermChoice, weight: float) -> _ColumnIndex:
+    starts, hashes = column_terms(records, rarity, column, choice)
+    numbering = Numbering(hashes)
+    terms, hashes = numbering.codes, numbering.keys
+    codes = records.codes[:, column] - np.int32(records.starts[column])
+    codes[codes < 0] = -1
+    counts = np.zeros(len(hashes), np.int32)
+    value_counts = np.bincount(codes + 1, minlength=len(starts))[1:]
+    _count_terms(starts, terms, value_counts, np.zeros(len(hashes), np.int32), counts)
+    weights = np.log((records.size + 1) / np.maximum(counts, 2), dtype=np.float32).clip(0.01)
+    weights *= KIND_WEIGHTS[hashes & np.uint64(3)]
+    usual = float((counts * weights).sum(dtype=np.float64)) / max(value_counts.sum(), 1)
+    weights *= np.float32(round(weight * min(1.0, _COLUMN_NATS / max(usual, 1e-9)), 3))
+    ends, totals = running_total(counts), np.zeros(records.size, np.float32)
+    postings = np.empty(ends[-1], np.int32)
+    _post(codes, starts, terms, weights, ends, postings, totals)
+    return _ColumnIndex(hashes, np.diff(starts).astype(np.int32), terms, counts, postings, weights, totals)
+
+
+def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], weights: list[float]) -> Index:
+    parts = in_parallel(lambda at: _index_column(records, rarity, at, choices[at], weights[at]), range(len(choices)))
+    firsts = np.cumsum([0, *(len(part.hashes) for part in parts)]).tolist()
+    for part, first in zip(parts, firsts, strict=False):
+        np.add(part.terms, first, out=part.terms, where=part.terms >= 0)
+
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    codes = np.ascontiguousarray(records.codes[:, : len(choices)])
+    scales = (sum(part.totals for part in parts) + np.float32(1)) ** np.float32(-0.4)
+    return Index(
+        choices,
+        [part.hashes for part in parts],
+        Vectors(codes, running_total(joined("lengths")), joined("terms")),
+        Postings(running_total(joined("counts")), joined("records"), joined("weights"), scales, records.first_file),
+    )

@@ -1,0 +1,120 @@
+"""Cheap candidates: records that share a key, in a sorted window where many do."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdmatch.columns.distinct import Strings, mix, sorted_unique
+from mfdmatch.columns.frequencies import Rarity
+from mfdmatch.columns.normalise import JOINT
+from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.native import Array, in_parallel, kernel, thread_count
+
+_RANK_BITS = 12
+
+
+class Part(NamedTuple):
+    """A piece of one column. Text: the first `size` bytes or, below 0, the last. Quantities: one of `size` buckets."""
+
+    column: int
+    size: int = 0  # 0 is the whole value
+
+
+class Key(NamedTuple):
+    parts: tuple[Part, ...]
+    order: int  # the column of quantities that records with one key are sorted by, or -1
+    window: int  # how many of the following records each is paired with
+
+
+@kernel
+def _hash_pieces(text: Strings, values: Array, size: int, hashes: Array) -> None:
+    for at in range(len(values)):
+        start, stop, word, taken = text.offsets[values[at]], text.offsets[values[at] + 1], 0, 0
+        for step in range(stop - start):
+            byte = text.data[start + step if size > 0 else stop - 1 - step]
+            if byte > JOINT and taken < abs(size):
+                word, taken = word * 257 + byte, taken + (byte < 0xC0 if byte < 0x80 else step & 1)
+        hashes[at] = mix(np.uint64(word), size)
+
+
+def part_hashes(records: Records, rarity: Rarity, part: Part, rows: Array | slice) -> Array:
+    """For each of these records, a hash of the part that depends on content alone; 0 where it is missing."""
+    codes, span = records.codes[rows, part.column], records.values(part.column)
+    per_value = len(codes) > span.stop - span.start
+    values = np.arange(span.start, span.stop, dtype=np.int32) if per_value else codes.clip(span.start)
+    if span.start == span.stop:
+        return np.zeros(len(codes), np.uint32)
+    if records.engines[part.column] != TEXT:
+        rank = rarity.rank[values]
+        bucket = (rank * np.float64(part.size or 1 << 24)).astype(np.int64).view(np.uint64)
+        hashes = np.where(rank < 0, records.keys[values], mix(bucket, part.size + 1))  # type: ignore[arg-type]
+    elif part.size:
+        hashes = np.empty(len(values), np.uint64)
+        _hash_pieces(records.text, values, part.size, hashes)
+    else:
+        hashes = records.keys[values]
+    hashes = hashes.astype(np.uint32) | np.uint32(1)
+    return (hashes.take(codes - span.start, mode="clip") if per_value else hashes) * (codes >= 0)
+
+
+def order_ranks(records: Records, rarity: Rarity, column: int, rows: Array | slice) -> Array:
+    """For each of these records, its place in a column of quantities from 0 to 1; -1 where it has none."""
+    codes = records.codes[rows, column]
+    return np.where(codes < 0, np.float32(-1), rarity.rank[codes])
+
+
+@kernel
+def _sort_entries(first: Array, second: Array, ranks: Array, shift: int, entries: Array) -> int:
+    """An entry is the key's hash, then the rank, then the record, so that one plain sort orders all three."""
+    count, rank_bits = 0, _RANK_BITS if len(ranks) else 0
+    for record in range(len(first)):
+        rank = ranks[record] if rank_bits else 0.0
+        # A sum, so that values swapped between the two columns give the same key.
+        block = np.int64(
+            mix(np.uint64(np.int64(first[record]) + second[record]), 0) >> np.uint64(shift + rank_bits + 1)
+        )
+        entries[count] = (block << rank_bits | int(rank * ((1 << rank_bits) - 1))) << shift | record
+        count += (first[record] != 0) & (second[record] != 0) & (rank >= 0)
+    return count
+
+
+@kernel
+def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, first_file: int, keys: Array) -> int:
+    count, mask = 0, (1 << shift) - 1
+    for at in range(len(entries)):
+        for other in range(at + 1, min(at + 1 + window, len(entries))):
+            if entries[other] >> block_shift != entries[at] >> block_shift:
+                break
+            a, b = min(entries[at] & mask, entries[other] & mask), max(entries[at] & mask, entries[other] & mask)
+            if first_file < 0 or a < first_file <= b:
+                if count < len(keys):
+                    keys[count] = a << 32 | b
+                count += 1
+    return count
+
+
+def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key]) -> Array:
+    """The distinct pairs that these keys bring together, as sorted pair keys."""
+    parts = sorted({part for key in keys for part in key.parts})
+    hashes = dict(
+        zip(parts, in_parallel(lambda part: part_hashes(records, rarity, part, slice(None)), parts), strict=True)
+    )
+    shift, first_file = records.size.bit_length(), records.first_file if records.two_files else -1
+
+    def pairs_by(key: Key) -> Array:
+        columns = [hashes[part] for part in key.parts] or [np.ones(records.size, np.uint32)]
+        ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
+        entries = np.empty(records.size + 1, np.int64)
+        entries = entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
+        entries.sort()
+        arguments = entries, shift, shift + _RANK_BITS * (key.order >= 0), key.window, first_file
+        found = np.empty(len(entries), np.int64)
+        if (count := _window_pairs(*arguments, found)) > len(found):
+            _window_pairs(*arguments, found := np.empty(count, np.int64))
+        return found[:count]
+
+    found, batch = np.empty(0, np.int64), 4 * thread_count()  # in batches, since most pairs are found many times
+    for start in range(0, len(keys), batch):
+        found = sorted_unique(np.concatenate([found, *in_parallel(pairs_by, keys[start : start + batch])]))
+    return found

@@ -1,0 +1,146 @@
+"""Each record's nearest neighbours by tf-idf: rarest terms first, under a budget of work per record."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdmatch.blocking.index import Postings, Vectors
+from mfdmatch.native import Array, helper, in_chunks, kernel
+
+_BINS = 256
+_MOST_TERMS = 4096
+_COST_STEPS = 96
+_CHUNK = 512
+ANY_FILE, OTHER_FILE = 0, 1
+
+
+class _Tally(NamedTuple):
+    scores: Array  # for each record; all zero between queries
+    touched: Array
+    bins: Array
+    ordered: Array
+    spans: Array  # for each of a query's terms: term, start, stop, cost step
+    histogram: Array
+
+
+def ranks_to_keep(nearest: int, further: int) -> Array:
+    """The nearest, then ever more distant ones: those reach past near-copies to the rest of a large cluster."""
+    return np.concatenate([np.arange(nearest), nearest * 1.6 ** np.arange(1, further + 1)]).astype(np.int32)
+
+
+@helper
+def _first_from(records: Array, start: int, stop: int, bound: int) -> int:
+    while start < stop:
+        middle = (start + stop) >> 1
+        start, stop = (middle + 1, stop) if records[middle] < bound else (start, middle)
+    return start
+
+
+@helper
+def _list_spans(vectors: Vectors, postings: Postings, query: int, low: int, high: int, tally: _Tally) -> int:
+    """List the postings of the query's terms among records low to high, and sum their lengths by cost."""
+    count = 0
+    for value in vectors.codes[query]:
+        for term in vectors.terms[vectors.starts[max(value, 0)] : vectors.starts[value + 1]]:
+            if term >= 0 and count < _MOST_TERMS:
+                start, stop = postings.starts[term], postings.starts[term + 1]
+                if high - low < len(postings.scales):
+                    split = _first_from(postings.records, start, stop, postings.first_file)
+                    start, stop = (split, stop) if low else (start, split)
+                step = min(_COST_STEPS - 1, int(3 * math.log2(1 + (stop - start) / postings.weights[term])))
+                span = tally.spans[count]
+                span[0], span[1], span[2], span[3] = term, start, stop, step
+                tally.histogram[step] += stop - start
+                count += 1
+    return count
+
+
+@kernel
+def _search(
+    vectors: Vectors,
+    postings: Postings,
+    queries: Array,
+    own: bool,
+    files: int,
+    budget: int,
+    ranks: Array,
+    tally: _Tally,
+    found: Array,
+) -> None:
+    scores, touched, histogram, total = tally.scores, tally.touched, tally.histogram, len(postings.scales)
+    for at in range(len(queries)):
+        query, low, high = queries[at], 0, total
+        if files == OTHER_FILE:
+            low, high = (postings.first_file, total) if query < postings.first_file else (0, postings.first_file)
+        for step in range(_BINS + 1):
+            histogram[step] = 0
+        terms = _list_spans(vectors, postings, query, low, high, tally)
+        last, left = 0, budget
+        while last < _COST_STEPS and histogram[last] <= left:
+            last, left = last + 1, left - histogram[last]
+        # Of the terms that do not fit, read the same stretch of records for each, so that they still add up.
+        share = left / max(histogram[last], 1) if budget - left < budget // 4 else 0.0
+        reach, count = int(share * (high - low)), 0
+        near = low + int((query * 0.6180339887) % 1 * (high - low - reach))
+        for span in tally.spans[:terms]:
+            start, stop, weight = span[1], span[2], postings.weights[span[0]]
+            if span[3] >= last:
+                if span[3] > last + 6 or not reach:
+                    continue
+                start = _first_from(postings.records, start, stop, near)
+                stop = _first_from(postings.records, start, stop, near + reach)
+            for record in postings.records[start:stop]:
+                touched[np.uint32(count)] = record
+                count += scores[np.uint32(record)] == 0
+                scores[np.uint32(record)] += weight
+        if own:
+            scores[query] = 0
+        best = np.float32(1e-9)
+        for place in range(count):
+            record = np.uint32(touched[place])
+            tally.bins[place] = scores[record] * postings.scales[record]
+            best, scores[record] = max(best, tally.bins[place]), 0
+        for step in range(_BINS + 1):
+            histogram[step] = 0
+        for place in range(count):
+            tally.bins[place] = np.uint32((1 - tally.bins[place] / best) * (_BINS - 1))
+            histogram[np.uint32(tally.bins[place]) + 1] += 1
+        for step in range(_BINS):
+            histogram[step + 1] += histogram[step]
+        for place in range(count):
+            step = np.uint32(tally.bins[place])
+            if histogram[step] <= ranks[-1]:
+                tally.ordered[histogram[step]] = touched[place]
+                histogram[step] += 1
+        for place in range(len(ranks)):
+            record = tally.ordered[ranks[place]] if ranks[place] < count else -1
+            found[at, place] = -1 if own and record == query else record
+
+
+def nearest_records(
+    vectors: Vectors,
+    postings: Postings,
+    queries: Array,
+    ranks: Array,
+    budget: int,
+    files: int = ANY_FILE,
+    own: bool = True,
+) -> Array:
+    """For each query, its neighbours at these ranks; -1 where there are none. `own`: the queries are in the index."""
+    queries, total = queries.astype(np.int32), len(postings.scales)
+    found = np.empty((len(queries), len(ranks)), np.int32)
+
+    def search(start: int, stop: int) -> None:
+        tally = _Tally(
+            np.zeros(total, np.float32),
+            np.empty(total + 1, np.int32),
+            np.empty(total, np.float32),
+            np.empty(ranks[-1] + 1, np.int32),
+            np.empty((_MOST_TERMS, 4), np.int64),
+            np.empty(_BINS + 1, np.int64),
+        )
+        _search(vectors, postings, queries[start:stop], own, files, budget, ranks, tally, found[start:stop])
+
+    in_chunks(search, len(queries), max(_CHUNK, total // 200))
+    return found

@@ -1,0 +1,24 @@
+"""Character trigrams of folded text, hashed into a fixed number of slots. Slots depend on content alone."""
+
+from mfdmatch.columns.normalise import JOINT, SPACE
+from mfdmatch.native import Array, helper
+
+GRAM_SLOTS = 1 << 16
+_DENSE_SCRIPTS = 0x2E80  # from here a character is about a syllable, and two make a gram
+
+
+@helper
+def hash_grams(text: Array, grams: Array) -> int:
+    """Write the slots of a text's grams, at most its length plus one, and return how many.
+
+    Each word is padded, and punctuation inside a word is skipped: `nc-800` and `nc800` have the same grams.
+    """
+    older, last, count = 0, SPACE, 0
+    for at in range(len(text) + 1):
+        point = text[at] if at < len(text) else SPACE
+        if point != JOINT:
+            context = 0 if point >= _DENSE_SCRIPTS else older
+            grams[count] = (context * 0x2C1B3C6D + last * 0x297A2D39 + point * 0x61C88647) >> 14 & GRAM_SLOTS - 1
+            count += last != SPACE or point >= _DENSE_SCRIPTS
+            older, last = last, point
+    return count

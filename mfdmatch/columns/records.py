@@ -1,0 +1,92 @@
+"""The distinct rows of a job, packed for kernels.
+
+Records are sorted by file and then by a hash of their content. So nothing downstream depends on row
+order, and the first records of a file are a random sample of it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdmatch.columns.column import TEXT_KINDS, Column
+from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
+from mfdmatch.native import Array, helper, kernel, prefetch
+
+TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
+_ENGINES = {"date": MOMENT, "datetime": MOMENT, "time": CLOCK, "place": PLACE, **dict.fromkeys(TEXT_KINDS, TEXT)}
+
+
+class Records(NamedTuple):
+    codes: Array  # record, column -> value; -1 is missing. Values are numbered across all columns.
+    engines: Array  # for each column: TEXT, NUMBER, MOMENT, CLOCK or PLACE
+    starts: Array  # each column's first value
+    text: Strings  # from here on, for each value; see Column
+    keys: Array
+    number: Array
+    second: Array
+    parts: Array
+    first_file: int  # how many records are from the first file
+    two_files: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.codes)
+
+    def values(self, column: int) -> slice:
+        return slice(int(self.starts[column]), int(self.starts[column + 1]))
+
+
+@helper
+def side_of(records: Records, record: int) -> int:
+    return 1 if record >= records.first_file else 0
+
+
+@kernel
+def _hash_column(codes: Array, keys: Array, salt: int, hashes: Array) -> None:
+    for row in range(len(codes)):
+        if codes[row] >= 0:
+            hashes[row] += mix(keys[codes[row]], salt)
+
+
+def row_hashes(columns: Sequence[Column], rows: int) -> Array:
+    """A hash of each row's values in these columns; 0 for a row that has none."""
+    hashes = np.zeros(rows, np.uint64)
+    for position, column in enumerate(columns):
+        _hash_column(column.codes, column.keys, position, hashes)
+    return hashes
+
+
+def distinct_rows(hashes: Array, first_file_rows: int) -> tuple[Array, Array]:
+    """One row for each record, and each row's record."""
+    hashes = hashes >> np.uint64(1)
+    hashes[first_file_rows:] |= np.uint64(1 << 63)
+    order = np.argsort(hashes)
+    ordered = hashes[order]
+    starts = np.concatenate([[True], ordered[1:] != ordered[:-1]])[: len(order)]
+    record_of_row = np.empty(len(order), np.int32)
+    record_of_row[order] = np.cumsum(starts, dtype=np.int32) - 1
+    return order[starts].astype(np.int32), record_of_row
+
+
+@kernel
+def _gather_codes(codes: Array, rows: Array, start: int, column: int, packed: Array) -> None:
+    for record in range(len(rows)):
+        prefetch(codes, rows[min(record + 16, len(rows) - 1)])
+        code = codes[rows[record]]
+        packed[record, column] = code + start if code >= 0 else -1
+
+
+def pack(columns: Sequence[Column], rows: Array, first_file: int, two_files: bool) -> Records:
+    starts = running_total(np.array([len(column.keys) for column in columns], np.int64))
+    codes = np.empty((len(rows), len(columns)), np.int32)
+    number, second, parts = (np.zeros(starts[-1], kind) for kind in (np.float64, np.float32, np.uint8))
+    for at, column in enumerate(columns):
+        _gather_codes(column.codes, rows, starts[at], at, codes)
+        if not column.is_text:
+            values = slice(starts[at], starts[at + 1])
+            number[values], second[values], parts[values] = column.number, column.second, column.parts
+    engines = np.array([_ENGINES.get(column.kind, NUMBER) for column in columns], np.int8)
+    text = join_strings([column.text for column in columns])
+    keys = np.concatenate([np.empty(0, np.uint64), *(column.keys for column in columns)])
+    return Records(codes, engines, starts, text, keys, number, second, parts, first_file, two_files)

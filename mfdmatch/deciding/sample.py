@@ -1,0 +1,97 @@
+"""The pairs that fitting looks at: anchor records with their neighbours from the whole table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mfdmatch.blocking.pairs import neighbour_keys, pair_keys, pairs_of
+from mfdmatch.clustering.graph import Graph, graph_of
+from mfdmatch.columns.distinct import mix, sorted_unique
+from mfdmatch.columns.records import Records
+from mfdmatch.matching.compare import WHOLE_ROW, Compared, Comparer
+from mfdmatch.native import Array
+
+ANCHORS = 1200
+_WHOLE_TABLE = 5000  # up to this many records, all are anchors
+_FOLLOWED = 2  # an anchor's nearest neighbours are searched from too, to see whether they have a better match
+_RANDOM_PAIRS = 12_000
+
+
+@dataclass(frozen=True)
+class Sample:
+    records: Array  # for each node of the graph
+    graph: Graph
+    compared: Compared
+    searched: Array  # for each node, whether its neighbours are in the graph
+    anchored: Array  # for each pair, how many of its ends are anchors
+    anchors: int
+    labelled: Array  # the pairs that a person has marked
+    labels: Array  # for each of those, 1 for same and 0 for different
+    second_file: Array  # for each node
+    random: Compared  # pairs drawn blindly
+    rivals: int  # how many records one record could be matched with
+    two_files: bool
+    weights: Array  # for each comparison, as the rules give them; 0 for the whole row
+
+
+def choose_anchors(records: Records, count: int) -> Array:
+    """Records are in hash order, so the first are a sample. Of two files, the smaller has more of the matches."""
+    if records.size <= _WHOLE_TABLE * count // ANCHORS:
+        return np.arange(records.size, dtype=np.int32)
+    first, second = records.first_file, records.size - records.first_file
+    start, size = (first, second) if 0 < second < first else (0, first)
+    return np.arange(start, start + min(count, size), dtype=np.int32)
+
+
+def _random_pairs(records: Records) -> Array:
+    draws = mix(np.arange(2 * _RANDOM_PAIRS, dtype=np.uint64), 1).reshape(2, -1) >> np.uint64(1)  # type: ignore[arg-type]
+    low = records.first_file if records.two_files else 0
+    first, second = (
+        draws[0].astype(np.int64) % records.first_file,
+        low + draws[1].astype(np.int64) % (records.size - low),
+    )
+    return pairs_of(sorted_unique(pair_keys(first, second)[first != second]))
+
+
+def draw_sample(
+    comparer: Comparer,
+    anchors: Array,
+    found: Array,
+    neighbours: Callable[[Array], Array],
+    same: Array,
+    different: Array,
+) -> Sample:
+    """`found` has each anchor's nearest records, best first, and `neighbours` finds those of other records."""
+    records = comparer.records
+    labelled = np.concatenate([same, different])
+    label_keys = pair_keys(*labelled.T)
+    followed = np.setdiff1d(np.append(found[:, :_FOLLOWED], labelled), np.append(anchors, -1)).astype(np.int32)
+    keys = sorted_unique(
+        np.concatenate([neighbour_keys(anchors, found), neighbour_keys(followed, neighbours(followed)[:, :12])])
+    )
+    keys = sorted_unique(np.concatenate([keys[comparer.allowed(pairs_of(keys))], label_keys]))
+    pairs = pairs_of(keys)
+    nodes = sorted_unique(pairs.flatten())
+    node_of = np.zeros(records.size, np.int32)
+    node_of[nodes] = np.arange(len(nodes))
+    role = np.zeros(records.size, np.uint8)
+    role[followed], role[anchors] = 1, 2
+    random = _random_pairs(records)
+    return Sample(
+        records=nodes,
+        graph=graph_of(node_of[pairs], len(nodes)),
+        compared=comparer.compare_all(pairs),
+        searched=role[nodes] > 0,
+        anchored=(role[pairs[:, 0]] >> 1) + (role[pairs[:, 1]] >> 1),
+        anchors=len(anchors),
+        labelled=np.searchsorted(keys, label_keys),
+        labels=(np.arange(len(labelled)) < len(same)).astype(np.float32),
+        second_file=nodes >= records.first_file,
+        random=comparer.compare_all(random),
+        rivals=max(records.first_file, records.size - records.first_file),
+        two_files=records.two_files,
+        weights=np.array(
+            [0 if at == WHOLE_ROW else comparer.plan.weights[at] for at in comparer.how.columns], np.float32
+        ),
+    )

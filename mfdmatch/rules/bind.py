@@ -1,0 +1,253 @@
+"""Bind rules to tables: find the ids, pair and type the columns, and build the derived ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, stacked
+from mfdmatch.columns.infer import infer_readings
+from mfdmatch.columns.pairing import pair_columns
+from mfdmatch.errors import MfdmatchError, did_you_mean
+from mfdmatch.native import in_parallel
+from mfdmatch.options import OUTPUT_COLUMNS
+from mfdmatch.rules import derive
+from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word
+from mfdmatch.tables import Table
+
+MOST_EVIDENCE = 32  # columns; of more, the most telling are used
+_NEARLY_EMPTY = 0.01  # a column that is filled in fewer rows than this is no evidence
+_WANTED_KIND = {"": "number", "%": "number", "km": "place", "edits": "", **dict.fromkeys(SECONDS, "datetime")}
+
+
+@dataclass(frozen=True)
+class Field:
+    """One thing that rows say, whatever each file calls it."""
+
+    name: str
+    sources: tuple[str | None, ...]  # its column in each file; empty for a derived column
+    readings: tuple[Reading, ...] = ()  # for each file
+    kind: str = "text"
+    role: str = "evidence"  # or why it is not: id, ignored, empty, constant, surplus
+
+    @property
+    def in_every_file(self) -> bool:
+        return None not in self.sources
+
+
+class Schema(tuple[Field, ...]):
+    """The fields of a job. It is fitted once, and can then read other tables with the same columns."""
+
+    def find(self, word: Word) -> int:
+        """The position of the field that a rule names."""
+        names = [(name, at) for at, field in enumerate(self) for name in (field.name, *field.sources) if name]
+        for spelling in (str, str.casefold, lambda name: "".join(filter(str.isalnum, name.casefold())) or name):
+            for name, at in names:
+                if spelling(name) == spelling(word.text):
+                    return at
+        raise word.error(f"no column {word.text}; {did_you_mean(word.text, [name for name, _ in names])}")
+
+    def about(self, at: int, statements: Iterable[Statement]) -> list[Statement]:
+        """Those statements that name this field, or name none and so hold for all."""
+        return [rule for rule in statements if not rule.columns or at in map(self.find, rule.columns)]
+
+
+def _column_in(table: Table, name: str) -> str | None:
+    try:
+        return table.column_name(name)
+    except MfdmatchError:
+        return None
+
+
+def _named_column(table: Table, word: Word) -> str:
+    if (name := _column_in(table, word.text)) is None:
+        raise word.error(f"no column {word.text} in {table.name}; {did_you_mean(word.text, table.text.column_names)}")
+    return name
+
+
+def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
+    cells = Cells.of(table.text[name])
+    if cells.values.size == len(cells.codes):
+        return None
+    second = int(np.argmax(cells.codes != np.arange(len(cells.codes))))
+    return int(cells.codes[second]), second
+
+
+def find_ids(tables: Sequence[Table], rules: Rules, option: str | Sequence[str] | None = None) -> list[str | None]:
+    """Each table's id column, or None where rows go by their numbers. One name may serve for both files."""
+    words = [word for rule in rules.of("id") for word in rule.columns]
+    declared = [option] if isinstance(option, str) else list(option or [word.text for word in words])
+    for at, name in enumerate(declared):
+        if not any(_column_in(table, name) for table in tables):
+            _ = tables[0].column_name(name) if option else _named_column(tables[0], words[at])
+    ids = []
+    for side, table in enumerate(tables):
+        options = declared[side : side + 1] + declared
+        found = next(filter(None, (_column_in(table, name) for name in options)), None)
+        if found and (repeat := _first_repeat(table, found)):
+            raise MfdmatchError(
+                f"{table.name}: the id {table.text[found][repeat[0]].as_py() or ''!r} in column {found} is on rows "
+                f"{repeat[0] + 1} and {repeat[1] + 1}. Name a column whose values are unique, or none to use row numbers."
+            )
+        plain = [name for name in table.text.column_names if name.casefold() == "id"]
+        ids.append(found or next((name for name in plain if not _first_repeat(table, name)), None))
+    return ids
+
+
+def _table_fields(
+    tables: Sequence[Table], cells: list[dict[str, Cells]], ids: Sequence[str | None], rules: Rules
+) -> list[Field]:
+    if len(tables) == 1:
+        for rule in rules.of("pair"):
+            raise rule.line.error("`pair` matches up the columns of two files. Give a second file, or remove it.")
+        fields = [Field(name, (name,)) for name in cells[0]]
+    else:
+        declared = {}
+        for rule in rules.of("pair"):
+            first, second = rule.columns
+            if not _column_in(tables[0], first.text) and _column_in(tables[1], first.text):
+                first, second = second, first
+            declared[_named_column(tables[0], first)] = _named_column(tables[1], second)
+        left = {name: column for name, column in cells[0].items() if name not in declared}
+        right = {name: column for name, column in cells[1].items() if name not in declared.values()}
+        paired = pair_columns(left, right) | declared
+        fields = [Field(name, (name, paired.get(name))) for name in cells[0]]
+        fields += [Field(name, (None, name)) for name in right if name not in paired.values()]
+    for side, name in enumerate(ids):
+        if name:
+            fields.append(Field(name, tuple(name if at == side else None for at in range(len(ids))), role="id"))
+    return fields
+
+
+def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules) -> tuple[Reading, ...]:
+    declared = schema.about(at, rules.of("declare"))
+    measured = [rule.tolerance for rule in schema.about(at, rules.of("dependency", "require")) if rule.tolerance]
+    readings = infer_readings(
+        files,
+        declared[-1].choice if declared else "",
+        "".join(declared[-1].texts) if declared else "",
+        _markers(schema, at, rules),
+        _WANTED_KIND[measured[0].unit.text] if measured else "",
+    )
+    computed = any(
+        at in map(schema.find, rule.inputs) for rule in rules.of("let") if rule.choice not in derive.TEXT_FORMULAS
+    )
+    for reading in readings:
+        if reading.undecided and (measured or computed):
+            name = schema[at].name if schema[at].name.isidentifier() else f'"{schema[at].name}"'
+            options = " or ".join(f"`column {name}: {reading.kind} {way}`" for way in reading.undecided.split(" or "))
+            raise MfdmatchError(
+                f"column {schema[at].name} could be {reading.undecided}, and a rule measures it. Add {options} to the rules."
+            )
+    return tuple(readings)
+
+
+def _markers(schema: Schema, at: int, rules: Rules) -> tuple[str, ...]:
+    return tuple(text for rule in schema.about(at, rules.of("missing")) for text in rule.texts)
+
+
+def _role(field: Field, column: Column, ignored: bool, named: bool) -> str:
+    if field.role == "id" or ignored:
+        return "ignored" if field.role != "id" else "id"
+    present = column.codes[column.codes >= 0]
+    if len(present) < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
+        return "empty"
+    return "constant" if present.min() == present.max() else "evidence"
+
+
+def _tellingness(column: Column) -> float:
+    """High for values that repeat, but rarely; 0 for a column where none does."""
+    counts = np.sort(np.bincount(column.codes + 1)[1:])
+    return float(counts[counts > 1] @ np.log(len(column.codes) / counts[counts > 1]))
+
+
+class _Binder:
+    def __init__(self, tables: Sequence[Table], rules: Rules) -> None:
+        self.tables, self.rules = tables, rules
+        self.cells: list[dict[str, Cells]] = [{} for _ in tables]
+        self.columns: dict[int, Column] = {}
+        self.bounds = np.cumsum([0, *(table.text.num_rows for table in tables)])
+
+    def source(self, side: int, name: str) -> Cells:
+        table = self.tables[side]
+        return self.cells[side].get(name) or Cells.of(table.text[table.column_name(name)])
+
+    def written(self, schema: Schema, at: int) -> list[Cells | None]:
+        """A field's cells in each file."""
+        if schema[at].sources:
+            return [None if name is None else self.source(side, name) for side, name in enumerate(schema[at].sources)]
+        cells = derive.as_cells(self.columns[at])
+        return [cells._replace(codes=codes) for codes in np.split(cells.codes, self.bounds[1:-1])]
+
+    def read(self, schema: Schema, at: int, files: list[Cells | None]) -> Field:
+        field, present = schema[at], [cells for cells in files if cells]
+        readings = field.readings or _readings(schema, at, present, self.rules)
+        aliases = [rule.texts for rule in schema.about(at, self.rules.of("alias"))]
+        ways, markers = iter(readings), _markers(schema, at, self.rules)
+        self.columns[at] = stacked([
+            encode(cells, next(ways), markers, aliases) if cells else absent_column(readings[0].kind, table.text.num_rows)
+            for cells, table in zip(files, self.tables, strict=True)
+        ])  # fmt: skip
+        return replace(field, readings=readings, kind=readings[0].kind)
+
+    def derived(self, schema: Schema, at: int, rule: Statement) -> Field:
+        inputs = [schema.find(word) for word in rule.inputs]
+        for word, source in zip(rule.inputs, inputs, strict=True):
+            if source >= at:
+                raise word.error(f"{word.text} is not defined yet. Move its `let` above this one.")
+        if rule.choice in derive.TEXT_FORMULAS:
+            files = [cells and derive.piece_of(cells, rule) for cells in self.written(schema, inputs[0])]
+            return self.read(schema, at, files)
+        self.columns[at] = derive.compute(rule, [self.columns[source] for source in inputs])
+        return replace(schema[at], kind=self.columns[at].kind)
+
+    def build(self, schema: Schema) -> tuple[Schema, list[Column]]:
+        used = {
+            schema.find(word)
+            for rule in self.rules.statements
+            if rule.verb not in ("id", "ignore")
+            for word in (*rule.columns, *rule.inputs)
+        }
+
+        def read(at: int) -> Field:
+            if schema[at].role == "id" and at not in used:
+                self.columns[at] = absent_column("text", self.bounds[-1])
+                return schema[at]
+            return self.read(schema, at, self.written(schema, at))
+
+        fields = in_parallel(read, [at for at, field in enumerate(schema) if field.sources])
+        fields += [self.derived(schema, at, rule) for at, rule in enumerate(self.rules.of("let"), len(fields))]
+        return Schema(fields), [self.columns[at] for at in range(len(fields))]
+
+
+def fit_schema(tables: Sequence[Table], rules: Rules, ids: Sequence[str | None]) -> tuple[Schema, list[Column]]:
+    """Work out the fields of these tables, and read them: one column for each, the files' rows one after another."""
+    binder = _Binder(tables, rules)
+    for side, table in enumerate(tables):
+        names = [name for name in table.text.column_names if name != ids[side]]
+        paired_by_content = (
+            in_parallel(Cells.of, [table.text[name] for name in names]) if len(tables) > 1 else [None] * len(names)
+        )
+        binder.cells[side] = dict(zip(names, paired_by_content, strict=True))  # type: ignore[arg-type]
+    fields = _table_fields(tables, binder.cells, ids, rules)
+    for rule in rules.of("let"):
+        name = rule.columns[0]
+        if any(name.text in (field.name, *field.sources) for field in fields):
+            raise name.error(f"there is already a column {name.text}. Give this one another name.")
+        fields.append(Field(name.text, ()))
+    schema = Schema(fields)
+    ignored = {schema.find(word) for rule in rules.of("ignore") for word in rule.columns}
+    named = {schema.find(word) for rule in rules.of("dependency", "weight", "compare") for word in rule.columns}
+    schema, columns = binder.build(schema)
+    ignored |= {at for at, field in enumerate(schema) if field.name in OUTPUT_COLUMNS} - named  # an earlier result
+    roles = [_role(field, columns[at], at in ignored, at in named) for at, field in enumerate(schema)]
+    evidence = [at for at, role in enumerate(roles) if role == "evidence"]
+    if len(evidence) > MOST_EVIDENCE:
+        evidence.sort(key=lambda at: (at not in named, -_tellingness(columns[at])))
+        roles = ["surplus" if at in evidence[MOST_EVIDENCE:] else role for at, role in enumerate(roles)]
+    return Schema(replace(field, role=role) for field, role in zip(schema, roles, strict=True)), columns
+
+
+def read_columns(tables: Sequence[Table], rules: Rules, schema: Schema) -> list[Column]:
+    """Read tables with a schema that was fitted before."""
+    return _Binder(tables, rules).build(schema)[1]
