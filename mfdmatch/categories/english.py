@@ -10,8 +10,7 @@ LINKS = frozenset(["and", "of", "at", "in", "for"])
 DIRECTED = frozenset(["to", "from", "into", "vs", "v", "versus", "then", "over", "by", "per", "before", "after", "on"])
 NEGATIONS = frozenset(["no", "non", "not", "never", "without", "except", "excluding", "ex", "former", "other", "anti"])
 COMPASS = frozenset(["north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"])
-_OPPOSING = ("a", "an", "ab", "un", "in", "im", "il", "ir", "non", "dis", "de", "re", "pre", "sub", "bi", "ex", "fe")
-_ROMAN = re.compile("x{0,3}(ix|iv|v?i{0,3})")
+_GRADE = re.compile(r"x{0,3}(ix|iv|v?i{0,3})[a-c]?|(.)\2*[sl]?")  # IIb, AAA, XXL
 _PLURALS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("oes", "o"), ("s", ""))
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ly", ""), ("ily", "y"))
 _PEOPLES = (("n", ""), ("an", ""), ("ian", ""), ("ian", "a"), ("an", "o"), ("i", ""), ("ese", ""))
@@ -34,12 +33,25 @@ def _american_spellings() -> dict[str, str]:
     return {british: american for british, american in BRITISH_ENGLISH_SPELLINGS.items() if len(american) > 3}
 
 
+@cache
+def _calendar() -> set[str]:
+    from babel import Locale
+
+    english = Locale("en")
+    return {name.lower() for names in (english.months, english.days) for name in names["format"]["wide"].values()}
+
+
+@cache
+def _either_spelling() -> set[str]:
+    return {*_american_spellings(), *_american_spellings().values()}
+
+
 def american(word: str) -> str:
     return _american_spellings().get(word, word)
 
 
 def is_english(word: str) -> bool:
-    return word in dictionary() or word in _american_spellings()
+    return word in dictionary() or word in _either_spelling()
 
 
 def _stems(word: str, endings: tuple[tuple[str, str], ...]) -> list[str]:
@@ -61,16 +73,21 @@ def inflects(word: str, stem: str) -> bool:
     return len(stem) > 3 and stem in map(american, _stems(word, _ENDINGS))
 
 
+def is_doing(word: str, verb: str) -> bool:
+    return len(verb) > 3 and verb in _stems(word, (("ing", ""), ("ing", "e")))
+
+
 def names_people_of(word: str, place: str) -> bool:
     return len(place) > 3 and place in _stems(word, _PEOPLES)
 
 
 def opposed(one: str, other: str) -> bool:
-    """Whether two words differ as numerals do (II, III) or by a prefix that turns the meaning (typical, atypical)."""
+    """Whether two words differ as grades do (II, III) or by a prefix (typical, atypical; male, female)."""
     short, long = sorted((one, other), key=len)
-    if long.endswith(short) and long[: -len(short)] in _OPPOSING and long[0] != long[1]:
+    prefix = long.removesuffix(short)
+    if prefix != long and (len(prefix) > 1 or prefix == "a" != short[0]):
         return True
-    return bool(_ROMAN.fullmatch(one) and _ROMAN.fullmatch(other))
+    return bool(_GRADE.fullmatch(one) and _GRADE.fullmatch(other))
 
 
 def shortens(short: str, long: str) -> bool:
@@ -86,6 +103,6 @@ def shortens(short: str, long: str) -> bool:
 
 def is_plain_word(short: str, long: str) -> bool:
     """Whether `short` is more likely a word of its own (tan) than short for `long` (choc)."""
-    uses = dictionary().get(short, 0)
+    uses = 0 if long in _calendar() else dictionary().get(short, 0)
     has_vowel = bool(set(short) & set("aeiouy"))
     return has_vowel and uses > 0 and (uses > 10_000_000 or 4 * uses > dictionary().get(long, 0))

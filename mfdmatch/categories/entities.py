@@ -2,13 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any, Protocol
 
 from mfdmatch.categories.aliases import Aliases
 from mfdmatch.categories.categorymap import CategoryMap, Merge
 from mfdmatch.categories.extras import Suffixes
-from mfdmatch.categories.forms import MERGE_ODDS, SPECIAL, SUGGEST_ODDS, Column, Form, Link, confidence, surface_kinds
+from mfdmatch.categories.forms import (
+    ABBREVIATION,
+    MERGE_ODDS,
+    SPECIAL,
+    SUGGEST_ODDS,
+    Column,
+    Form,
+    Link,
+    confidence,
+    surface_kinds,
+)
 from mfdmatch.categories.openanswers import OpenAnswers
 from mfdmatch.categories.placeholders import Placeholders
 from mfdmatch.categories.respelling import Respelling
@@ -53,7 +62,10 @@ def _choose(links: list[Link]) -> Link | None:
     best = min(close, key=lambda link: (-link.target.root.entity_rows, -link.odds, link.target.rank))
     entity = best.target.root
     rivals = {link.target.root for link in close} - {entity}
-    if any(_DWARFS * rival.entity_rows > entity.entity_rows for rival in rivals):
+    negligible = entity.entity_rows / _DWARFS
+    if ABBREVIATION in best.kinds:  # CA may stand for a Canada that is spelt out only once
+        negligible = min(negligible, best.source.entity_rows / 3)
+    if any(rival.entity_rows >= negligible for rival in rivals):
         return best._replace(odds=min(best.odds, 0.0))
     return best
 

@@ -13,6 +13,12 @@ from mfdmatch.categories.dedupe import count_values
 from mfdmatch.categories.entities import Entities
 
 
+def _holds_numbers(X: Any) -> bool:
+    if isinstance(X, list | tuple):
+        return all(isinstance(cell, int | float | np.number) for cell in np.array(X, object).flat)
+    return np.asarray(X).dtype.kind in "biufc"
+
+
 class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Replace each category by its canonical spelling, ahead of an encoder.
 
@@ -48,10 +54,12 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
     def _cells(self, X: Any, reset: bool) -> Any:
         if isinstance(X, pd.Series):
             X = X.to_frame()
-        # numpy would turn a list's NaN into "nan", and cut a longer spelling to the width of a text array.
-        is_numeric = isinstance(X, np.ndarray) and X.dtype.kind in "biufc"
+        # Text is held as objects: numpy would turn a list's NaN into "nan", and cut spellings to an array's width.
         if isinstance(X, pd.DataFrame):
-            X = X.astype(object)  # dates and nullable numbers have no common type with text
+            is_numeric = all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in X.dtypes)
+            X = X if is_numeric else X.astype(object)  # dates and nullable numbers have no common type with text
+        else:
+            is_numeric = _holds_numbers(X)
         return validate_data(self, X, dtype=None if is_numeric else object, ensure_all_finite=False, reset=reset)
 
     def fit(self, X: Any, y: Any = None) -> "CategoryDeduplicator":

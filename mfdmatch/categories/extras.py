@@ -49,9 +49,9 @@ class Suffixes:
         legal = [word for word in endings if word in _legal_forms()]
         self.are_companies = len(legal) > 1 and 10 * sum(endings[word] for word in legal) >= len(column.forms)
         self.endings: dict[Form, set[str]] = defaultdict(set)
-        for form in column.forms:
-            if found := self._split(form):
-                self.endings[found[0].root].update(found[1])
+        self.splits = {form: found for form in column.forms if (found := self._split(form))}
+        for base, said, _ in self.splits.values():
+            self.endings[base.root].update(said)
 
     def _sort_words(self, endings: Counter[str]) -> dict[str, str]:
         """Words that end several names both in full and abbreviated (Street, St), each with its full form."""
@@ -80,12 +80,11 @@ class Suffixes:
                 and (base := self._find(name, form))
             ):
                 restates = joined(remark) == "".join(word[0] for word in name if word not in LINKS)
-                stray = self.column.is_free and base.entity_rows >= 20 * max(form.entity_rows, 1)
-                return base, {joined(remark)}, 2.5 if restates else 0.0 if stray else -1.5
+                return base, {joined(remark)}, 2.5 if restates else -1.5
         last = words[-1]
-        if last in _legal_forms() and (self.are_companies or last in ("inc", "ltd", "llc", "corp")):
-            if base := self._find(words[:-1], form):
-                return base, {last[:2]}, 1.5
+        is_legal = last in _legal_forms() and (self.are_companies or last in ("inc", "ltd", "llc", "corp"))
+        if is_legal and (base := self._find(words[:-1], form)):
+            return base, {last[:2]}, 1.5  # Corp and Company say the same
         if last in self.sorts and (base := self._find(words[:-1], form)):
             return base, {self.sorts[last]}, -1.5 if base.marks else 0.5  # 24th Place is not 24th
         return self._split_address(form)
@@ -94,6 +93,8 @@ class Suffixes:
         words, states, odds = form.words, set(), -1.0
         if _POSTCODE.fullmatch(words[-1]):
             words, odds = words[:-1], -0.5
+            if _place_at_end(words)[0] and (base := self._find(words, form)):
+                return base, set(), 2.0
         for _ in range(2):  # a state, then a country
             size, places = _place_at_end(words)
             if not size:
@@ -103,9 +104,9 @@ class Suffixes:
             is_state_code = size == 1 and any(place.scheme != WORLD for place in places_coded(words[-1]) & places)
             odds += 1.0 * set_off + 1.0 * is_state_code + 0.5 * (odds == -0.5)
             words = words[:-size]
-            states |= {min(places, key=lambda place: (place.scheme == WORLD, place)).code}
+            states |= {min(places, key=lambda place: (place.scheme != "US", place)).code}
             if base := self._find(words, form):
-                return base, {code for code in states if "-" in code} or states, odds
+                return base, states, odds
         return None
 
     def _find(self, words: Words, whole: Form) -> Form | None:
@@ -116,10 +117,10 @@ class Suffixes:
 
     def links(self, forms: Sequence[Form]) -> Iterator[Link]:
         for form in forms:
-            if found := self._split(form):
+            if found := self.splits.get(form) if form.key in self.column.by_key else self._split(form):
                 base, endings, odds = found
                 odds += self.column.typed
                 rivals = self.endings.get(base.root, set()) | endings
-                if len({ending for ending in rivals if "-" in ending} or rivals) > 1:
+                if len(rivals - {ending.split("-")[0] for ending in rivals if "-" in ending}) > 1:  # US-TX is in US
                     odds = min(odds, 0.0)
                 yield Link(form, base, (EXTRA,), odds)

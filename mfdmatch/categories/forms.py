@@ -52,6 +52,8 @@ def confidence(odds: float) -> float:
 
 
 def marks_of(words: Words) -> Words:
+    if NEGATIONS.isdisjoint(words) and "".join(words).isalpha():
+        return ()
     return tuple(word for word in words if word in NEGATIONS or not is_word(word))
 
 
@@ -71,7 +73,7 @@ class Column:
         for rank, form in enumerate(self.forms):
             form.rank, form.entity_rows = rank, form.rows
         self.rows = sum(counts.values())
-        self.slips = len({text.strip() for text in texts}) - len(self.forms)
+        self.slips = len({text.strip() or text for text in texts}) - len(self.forms)
 
     def read(self, text: str) -> Form:
         words = words_of(text)

@@ -13,8 +13,9 @@ from mfdmatch.native import Array
 _PAIR_BUDGET = 1_500_000  # pairs to measure in a column of any size
 _CHECK_BUDGET = 150_000  # pairs to align word by word
 _LONGEST = 200  # longer values are text, not categories
+_SHORT = 32  # a slip in a longer key leaves its initials, or one of its ends, to find it by
 _BASE = 0x9E3779B97F4A7C15
-_POWERS = np.array([pow(_BASE, power, 1 << 64) for power in range(_LONGEST)], np.uint64)
+_POWERS = np.array([pow(_BASE, power, 1 << 64) for power in range(_SHORT)], np.uint64)
 _INVERSE = np.uint64(pow(_BASE, -1, 1 << 64))
 
 
@@ -39,11 +40,11 @@ def _blocks(forms: Sequence[Form]) -> list[tuple[Array, Array]]:
     """Keys that variants tend to share, as (hashes, owners). Only forms with the same marks share any."""
     marks = _hashes(" ".join(form.marks) for form in forms) * np.uint64(_BASE)
     everyone = np.arange(len(forms))
-    hashes, owners = _deletions([form.key for form in forms])
+    hashes, owners = _deletions([form.key if len(form.key) <= _SHORT else form.key[-_SHORT // 4 :] for form in forms])
     return [
         (hashes + marks[owners], owners),
         (_hashes("".join([word[0] for word in form.words]) for form in forms) + marks, everyone),
-        (_hashes(form.words[0] for form in forms) + marks, everyone),
+        (_hashes(form.key[:3] for form in forms) + marks, everyone),
         (_hashes(form.words[-1] for form in forms) + marks, everyone),
     ]
 

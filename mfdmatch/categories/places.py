@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from mfdmatch.categories.english import ARTICLES, COMPASS, LINKS, base_form
@@ -9,6 +10,7 @@ from mfdmatch.categories.words import Words, words_of
 
 WORLD = "world"
 WELL_KNOWN = (WORLD, "US", "CA", "AU")  # few write the codes of other countries' states
+_SMALL_WORDS = frozenset(["the", "and", "of"])
 
 
 class Place(NamedTuple):
@@ -22,7 +24,7 @@ class Gazetteer(NamedTuple):
 
 
 def place_key(words: Words) -> str:
-    return "".join(word for word in words if word not in ("the", "and", "of")).replace("saint", "st")
+    return "".join(filterfalse(_SMALL_WORDS.__contains__, words)).replace("saint", "st")
 
 
 @cache

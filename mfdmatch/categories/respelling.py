@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -15,7 +16,7 @@ from mfdmatch.categories.places import are_different_places, places_named
 from mfdmatch.categories.rewording import content
 from mfdmatch.categories.words import Words
 
-_SURE = 2.0  # odds at which a misspelling is itself evidence that the column was typed
+_SURE = 1.5  # odds at which a misspelling is itself evidence that the column was typed
 _REAL_WORD = "real word"  # a misspelling that is itself a word
 _DOUBLED = re.compile(r"(.)\1+")
 _VOWELS = re.compile("(?<=.)[aeiouy]")
@@ -32,6 +33,7 @@ class Setting(NamedTuple):
 
     rarity: float  # log of how many times commoner the target is
     in_phrase: bool
+    has_full_stop: bool
 
 
 def _misspelling(rare: str, common: str, setting: Setting) -> float | None:
@@ -46,13 +48,14 @@ def _misspelling(rare: str, common: str, setting: Setting) -> float | None:
         if alike and rare[0] == common[0] and size > 3 and edits < 3:
             return 0.7 * setting.rarity - 4.0
         return None
-    if edits > allowed:
+    sounds_alike = size > 5 and is_english(common) and _VOWELS.sub("", rare) == _VOWELS.sub("", common)
+    if edits > allowed + sounds_alike:
         return None
     odds = 0.45 * (min(size, 10) - 6) + 0.5 * setting.rarity - 2.0 * (edits - 1)
     if is_english(common):
         odds += 0.7 * setting.in_phrase
     else:
-        odds -= 1.0 if is_english(rare) else 2.0
+        odds -= 1.0 if is_english(rare) else 1.0 + edits
     if not common.isascii():  # the dictionary knows nothing here, and a character may be a word
         odds -= 1.0 if common[0] < "\u2e80" else 4.0
     if _DOUBLED.sub(r"\1", rare) == _DOUBLED.sub(r"\1", common) or sorted(rare) == sorted(common):
@@ -60,12 +63,14 @@ def _misspelling(rare: str, common: str, setting: Setting) -> float | None:
     return odds - 1.2 * (rare[0] != common[0])
 
 
-def _abbreviation(short: str, long: str) -> float | None:
+def _abbreviation(short: str, long: str, has_full_stop: bool) -> float | None:
     if _COMPASS_CODES.get(short) == long:
         return 1.5
+    if has_full_stop and len(long) == 3 and short == long[::2] and not _VOWELS.search(long):
+        return 1.0  # two contractions of one word: Sr. and Snr
     if not 1 < len(short) <= len(long) - 2 or not is_english(long) or not english.shortens(short, long):
         return None
-    if english.is_plain_word(short, long) or len(short) > 6 or short in LINKS:
+    if english.is_plain_word(short, long) and not has_full_stop or len(short) > 6 or short in LINKS:
         return None
     return 0.0 if len(short) == 2 and short[1] in "aeiou" else 1.5
 
@@ -78,13 +83,16 @@ def _word_change(rare: str, common: str, setting: Setting) -> Change | None:
     if long == short + "s" and len(short) > 3:
         changes.append(Change(GRAMMAR, 0.3))
     if english.inflects(long, short):
-        changes.append(Change(GRAMMAR, 0.5 * setting.in_phrase - 0.3))
+        changes.append(Change(GRAMMAR, 0.8))
+    if english.is_doing(long, short):
+        changes.append(Change(GRAMMAR, -0.8))  # never more than a suggestion: Market, Marketing
     if setting.in_phrase and english.names_people_of(long, short) and places_named((short,)):
         changes.append(Change(GRAMMAR, 2.5))
-    if setting.in_phrase and (odds := _abbreviation(short, long)) is not None:
+    if setting.in_phrase and (odds := _abbreviation(short, long, setting.has_full_stop)) is not None:
         changes.append(Change(ABBREVIATION, odds))
     if (odds := _misspelling(rare, common, setting)) is not None:
-        changes.append(Change(_REAL_WORD if is_english(rare) and is_english(common) else MISSPELLING, odds))
+        kind = _REAL_WORD if is_english(rare) and is_english(common) else MISSPELLING
+        changes.append(Change(GRAMMAR if kind == MISSPELLING and english.inflects(long, short) else kind, odds))
     return max(changes, key=lambda change: change.odds, default=None)
 
 
@@ -117,29 +125,25 @@ def _changes(rare: Words, common: Words, setting: Setting) -> list[Change | None
     return [None if odds is None else Change(MISSPELLING, odds)]
 
 
-def _explained(pairs: Iterable[tuple[Form, Form]]) -> list[Link]:
-    links = []
-    for form, target in pairs:
-        one, other = content(form.words), content(target.words)
-        rare, common = _differing(one, other)
-        rarity = max(0.0, min(6.0, math.log(max(target.entity_rows, 1) / max(form.entity_rows, 1))))
-        found = _changes(rare, common, Setting(rarity, min(len(one), len(other)) > 1))
-        if len(one) > 1 and form.text.isalpha() and target.text.isalpha():  # JavScript is one word
-            if whole := _word_change(form.key, target.key, Setting(rarity, False)):
-                found = [whole]
-        changes = [change for change in found if change]
-        if not changes or len(changes) < len(found) or form.marks != target.marks:
-            continue
-        if not are_different_places(form.words, target.words) and not are_different_places(rare, common):
-            odds = min(change.odds for change in changes) - 0.7 * (len(changes) - 1)
-            kinds = tuple(dict.fromkeys(change.kind for change in changes))
-            if MISSPELLING in kinds:
-                odds -= 0.6 * math.log(max(form.rows, 1)) * (1 - rarity / 6)  # one slip is seldom made again
-                odds -= (
-                    1.5 * (form.key == one[0] + "s" or target.key == other[0] + "s") * (form.key[-1] != target.key[-1])
-                )
-            links.append(Link(form, target, kinds, odds))
-    return links
+def _explain(form: Form, target: Form) -> Link | None:
+    one, other = content(form.words), content(target.words)
+    rare, common = _differing(one, other)
+    rarity = max(0.0, min(6.0, math.log(max(target.entity_rows, 1) / max(form.entity_rows, 1))))
+    setting = Setting(rarity, min(len(one), len(other)) > 1, "." in form.text or "." in target.text)
+    found = _changes(rare, common, setting)
+    is_humped = len(one) + len(other) > 2 and form.text.isalpha() and target.text.isalpha()  # JavScript is one word
+    if is_humped and (whole := _word_change(form.key, target.key, setting._replace(in_phrase=False))):
+        found = [whole]
+    changes = [change for change in found if change]
+    if not changes or len(changes) < len(found) or form.marks != target.marks:
+        return None
+    if are_different_places(form.words, target.words) or are_different_places(rare, common):
+        return None
+    kinds = tuple(dict.fromkeys(change.kind for change in changes))
+    odds = min(change.odds for change in changes) - 0.7 * (len(changes) - 1)
+    if MISSPELLING in kinds and form.key[-1] != target.key[-1]:
+        odds -= 1.5 * (form.key == one[0] + "s" or target.key == other[0] + "s")  # a plural as well: Coles, Coyle
+    return Link(form, target, kinds, odds)
 
 
 def _crowding(slips: list[Link], column: Column) -> float:
@@ -154,17 +158,28 @@ class Respelling:
     def __init__(self, column: Column) -> None:
         self.column = column
         self.neighbours = Neighbours(column.forms)
-        self.found = _explained(self.neighbours.pairs(column.roots()))
+        self.found = self._find(column.roots())
         slips = [link for link in self.found if MISSPELLING in link.kinds]
         self.crowding = _crowding(slips, column)
-        column.slips += len({link.source for link in slips if link.odds - self.crowding >= _SURE})
+        sure = [link for link in slips if link.odds - self._doubt(link) >= _SURE]
+        self.often_mistyped = {link.target for link in sure}
+        column.slips += len({link.source for link in sure})
+
+    def _find(self, forms: Sequence[Form]) -> list[Link]:
+        return list(filter(None, starmap(_explain, self.neighbours.pairs(forms))))
+
+    def _doubt(self, link: Link) -> float:
+        """A slip is seldom made twice. If it was, then among many values it is more likely a name of its own."""
+        rows = max(link.source.rows, 1)
+        closeness = max(0.0, 1 - math.log(max(link.target.rows, rows) / rows) / 6)
+        return self.crowding + 0.6 * math.log(rows) * closeness * min(1.0, len(self.column.forms) / 50)
 
     def links(self, forms: Sequence[Form]) -> Iterator[Link]:
-        strangers = [form for form in forms if form.key not in self.column.by_key]
-        typed, is_free = self.column.typed, self.column.is_free
-        for link in _explained(self.neighbours.pairs(strangers)) if strangers or not forms else self.found:
+        are_ours = bool(forms) and forms[0].key in self.column.by_key
+        typed = self.column.typed
+        for link in self.found if are_ours else self._find(forms):
             if _REAL_WORD in link.kinds:
-                if is_free:
-                    yield link._replace(kinds=(MISSPELLING,), odds=link.odds + typed - 2 * self.crowding)
-            else:
-                yield link._replace(odds=link.odds + typed - self.crowding * (MISSPELLING in link.kinds))
+                if link.target not in self.often_mistyped:
+                    continue
+                link = link._replace(kinds=(MISSPELLING,), odds=link.odds - self.crowding)
+            yield link._replace(odds=link.odds + typed - (self._doubt(link) if MISSPELLING in link.kinds else 0))

@@ -68,7 +68,7 @@ class Rewording:
 
     def _order_odds(self, form: Form, target: Form) -> float:
         words = [word for word in form.words if word not in LINKS]
-        if all(len(word) <= 3 and not is_english(word) or len(word) <= 2 for word in words):
+        if max(map(len, words), default=0) <= 3 and not all(len(word) == 3 and is_english(word) for word in words):
             return -0.5  # codes, whose order tends to be a direction: EUR/USD
         if any(are_different_places((word,), (words[0],)) for word in words[1:]):
             return -0.5

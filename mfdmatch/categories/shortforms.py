@@ -11,7 +11,7 @@ from mfdmatch.categories.places import WELL_KNOWN, Place, places_coded, places_n
 from mfdmatch.categories.rewording import content
 
 _LONGEST = 5
-_RIVALS = 300  # long forms tried for one first letter, commonest first
+_RIVALS = 300  # with more forms of one first letter, any but the commonest fits only by chance
 _SET = 3  # pairs that make a pattern
 
 
@@ -32,7 +32,12 @@ class PlaceNames:
         for place, forms in self.forms.items():
             self.pairs[place.scheme] += any(places_named(form.words) for form in forms) and len(forms) > 1
             covered[place.scheme].update(forms)
-        self.all_share = sum(form.rows for form in set().union(*covered.values())) / max(column.rows, 1)
+        placed = set().union(*covered.values())
+        named = sum(bool(places_named(form.words)) for form in placed)
+        # One name proves little (IT and Italy, beside HR and Sales), unless there is hardly anything else.
+        self.is_of_places = 3 * sum(form.rows for form in placed) >= column.rows and (
+            named > 1 or len(column.forms) <= 3 or len(placed) == len(column.forms)
+        )
         self.share = {
             scheme: sum(form.rows for form in forms) / max(column.rows, 1) for scheme, forms in covered.items()
         }
@@ -59,11 +64,17 @@ class PlaceNames:
         well_known = place.scheme in WELL_KNOWN
         if not places_named(target.words):
             return 1.5 if well_known and share >= 0.5 else -2.0
-        return (2.0 if self.all_share >= 0.3 or pairs >= _SET else 0.5) if well_known else -0.5
+        return (2.0 if self.is_of_places or pairs >= _SET else 0.5) if well_known else -0.5
 
 
 def _is_short(form: Form) -> bool:
-    return 0 < len(form.key) <= _LONGEST and form.key.isalpha() and form.key.isascii() and bool(form.words)
+    return (
+        0 < len(form.key) <= _LONGEST
+        and form.key.isalpha()
+        and form.key.isascii()
+        and bool(form.words)
+        and not form.marks
+    )
 
 
 def _fit(short: Form, long: Form) -> float | None:
@@ -91,8 +102,8 @@ class ShortForms:
         self.by_letter: dict[str, list[Form]] = defaultdict(list)
         roots = column.roots()
         for form in column.forms:
-            if form.words and len(rivals := self.by_letter[content(form.words)[0][0]]) < _RIVALS:
-                rivals.append(form)
+            if form.words:
+                self.by_letter[content(form.words)[0][0]].append(form)
         # A column that is mostly codes with no long forms is a list of codes, and a match in it is chance.
         codes = [form for form in roots if _is_short(form)][:_RIVALS]
         fits = {form: self._fits(form) for form in codes}
@@ -110,7 +121,8 @@ class ShortForms:
     def _fits(self, short: Form) -> dict[Form, float]:
         """The entities that a form could be short for."""
         found: dict[Form, float] = {}
-        for long in self.by_letter.get(short.key[0], ()):
+        rivals = self.by_letter.get(short.key[0], [])
+        for long in rivals if len(rivals) <= _RIVALS else rivals[:5]:
             if long.root is not short and (odds := _fit(short, long)) is not None:
                 found[long.root] = max(odds, found.get(long.root, odds))
         return found
@@ -121,14 +133,18 @@ class ShortForms:
         for form in filter(_is_short, forms):
             fits = self._fits(form)
             fits = {long: odds for long, odds in fits.items() if self.taken.get(long, form) is form} or fits
+            support = max((self._support(form, long) for long in fits), default=0.0)
             for long, odds in fits.items():
-                yield Link(form, long, (ABBREVIATION,), odds + self._support(form, long))
+                yield Link(form, long, (ABBREVIATION,), odds + support)
 
     def _support(self, short: Form, long: Form) -> float:
         if self.is_set:
             return 2.0 if self.matched < _SET else 4.0
-        odds = self.column.typed - 2.0 * (self.share < 0.5 and len(short.key) < 4)
-        is_main_answer = 8 * long.entity_rows >= self.column.rows and 100 * short.rows >= long.entity_rows
+        odds = self.column.typed - 2.0 * (self.share < 0.6 and len(short.key) < 4)
+        odds -= 1.5 * (short.rows > 20 * long.entity_rows)  # the column's usual value, and a stray that fits it
+        is_main_answer = 8 * long.entity_rows >= self.column.rows and (
+            100 * short.rows >= long.entity_rows or len(self.column.forms) < 10
+        )
         if is_main_answer:
             return odds
         # A few letters fit something by chance, the more so the more values start alike.

@@ -9,14 +9,17 @@ from mfdmatch.columns.normalise import fold_character
 Words = tuple[str, ...]
 
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6});")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")  # GoldWhite, but not iOS or McVicker
-_APOSTROPHE = re.compile(r"(?<=[^\W\d_])['`´](?=[^\W\d_])")
+_HUMP = re.compile(r"[A-Z](?<=[a-z]{2}.)(?=[a-z]{2})")  # GoldWhite, but not iOS or McVicker
+_APOSTROPHE = re.compile(r"['`](?<=[^\W\d_].)(?=[^\W\d_])")
 _INITIALS = re.compile(r"\b(?:[a-z]\.){1,5}[a-z]\b")
 _JOINER = re.compile(r"&|(?<=[a-z]{3})\+(?=[a-z]{3})|(?<=[a-z] )\+(?= [a-z])")
+_DIGIT = re.compile("[0-9]")
 _RANGE = re.compile(r"(?<=\d) ?(?:-|\bto\b) ?(?=\d)")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_LOOSE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+_WHOLE = re.compile(r"^(-?\d+)\.0$")
 _TOKEN = re.compile(
-    r"""(?:[^\W\d_]|[^\x00-\x7f])+
+    r"""[a-z\x80-\U0010ffff]+
     | (?:(?<![\w.])\.)?\d+(?:[-.,:/]\d+)*(?:(?:st|nd|rd|th)\b)?
     | [+<>=%$~^] | !(?==)
     | (?<=[a-z])\# | (?<=[a-z\d])\*+(?![a-z]) | (?<=\d)['"]
@@ -62,18 +65,18 @@ def fold(text: str) -> str:
 def words_of(text: str) -> Words:
     """
     >>> words_of(" GoldWhite & U.S. tan, A+ "), words_of("18 to 24"), words_of("< 5")
-    (('gold', 'white', 'and', 'us', 'tan', 'a', '+'), ('18-24',), ('<', '5'))
+    (('gold', 'white', 'and', 'us', 'tan', 'a', '+'), ('18-24',), ('<5',))
     """
     if text.isascii() and text.replace(" ", "").isalpha():
-        return tuple(_HUMP.sub(" ", text).lower().split())
+        return tuple(_HUMP.sub(r" \g<0>", text).lower().split())
     if ";" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
-    text = _RANGE.sub("-", fold(_HUMP.sub(" ", text)))
-    if "," in text:
-        text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), text)
+    text = fold(_HUMP.sub(r" \g<0>", text))
+    if _DIGIT.search(text):
+        text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), _RANGE.sub("-", text))
     if not any(map(str.isalpha, text)):  # all the punctuation of a number may matter: (5), [0,5), 1:2
-        return (text,) if text else ()
-    if "." in text:
+        return (_WHOLE.sub(r"\1", _LOOSE_SPACE.sub("", text)),) if text else ()
+    if "." in text[:-1]:
         text = _INITIALS.sub(lambda found: found[0].replace(".", ""), text)
     if "&" in text or "+" in text:
         text = _JOINER.sub(" and ", text)
