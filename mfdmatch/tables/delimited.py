@@ -1,5 +1,6 @@
 """Read CSV and its relatives, every cell as text."""
 
+import codecs
 import re
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.native.threads import in_chunks, thread_count
 from mfdmatch.tables.arrow import string_buffers, string_bytes
 from mfdmatch.tables.dialect import Dialect, find_dialect
-from mfdmatch.tables.files import line_at, owned
+from mfdmatch.tables.files import head, line_at, owned
 from mfdmatch.tables.layout import without_empty_rows, without_margins
 from mfdmatch.tables.limits import MAX_ROW_BYTES, MIB
 from mfdmatch.tables.quoting import has_standard_quotes, mend_quotes, record_pattern
@@ -106,7 +107,7 @@ def _parse(body: _Body) -> pa.Table:
 
 def _arrow_parse(body: _Body, block_bytes: int, on_other_width: Any = None) -> pa.Table:
     schema = pa.schema([(str(index), pa.string()) for index in range(len(body.dialect.headers))])
-    if not body.data.size:
+    if head(body.data, 4) in (b"", codecs.BOM_UTF8):  # Arrow calls both an error
         return pa.Table.from_batches([], schema)
     threads = on_other_width is None and thread_count() > 1
     return csv.read_csv(

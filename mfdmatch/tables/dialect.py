@@ -72,7 +72,10 @@ def find_dialect(data: pa.Buffer, name: str, options: ReadOptions) -> Dialect:
         sample = _parse(top, NO_SEPARATOR, quote)
     used = [index for index, row in enumerate(sample.rows) if filled(row)]
     if not used:
-        raise MfdmatchError(f"{name} is empty; it needs at least a header line")
+        raise MfdmatchError(
+            f"{name} is empty at the top, or its header has a cell of over {csv.field_size_limit():,} characters; "
+            "start it with a line of column names, or give --skip-lines"
+        )
     index = find_header(sample.rows) if find_titles else used[0]
     headers, below = sample.rows[index], [sample.rows[later] for later in used if later > index]
     check_column_count(len(headers), name)

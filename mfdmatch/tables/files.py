@@ -86,12 +86,12 @@ def owned(content: bytes) -> pa.Buffer:
 def _gunzip(data: pa.Buffer, name: str) -> pa.Buffer:
     import gzip
 
-    blocks, size = [], 0
+    packed, blocks, size = pa.BufferReader(data), [], 0
     try:
-        with gzip.GzipFile(fileobj=pa.BufferReader(data), mode="rb") as file:
+        with gzip.GzipFile(fileobj=packed, mode="rb") as file:
             while block := file.read(4 * MIB):
                 size += len(block)
-                check_expansion(size, data.size, name)
+                check_expansion(size, packed.tell(), name)  # by what is read so far, to stop early
                 blocks.append(block)
     except (EOFError, OSError, zlib.error) as error:
         raise damaged(name, "gzip", error) from None

@@ -17,6 +17,8 @@ SAMPLE_ROWS = 200
 _VALUE = re.compile(r"[-+($€£]?\d.*|\S+@\S+\.\w+", re.DOTALL)
 _YEAR = re.compile(r"(19|20)\d\d")
 _BARE_NUMBER = re.compile(r"^\W*\d[\W\d]*$")
+_UNIT = re.compile(r"[(\[]\D{1,12}[)\]]|[$€£¥%]|°[CF]?|[kcm]?[gml]|USD|EUR|GBP|min|days|years")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -108,6 +110,20 @@ def _holds_labels(row: Row) -> bool:
 
 def _shape(cell: str) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell.strip()))
+
+
+def mention_units_and_totals(text: pa.Table, name: str) -> None:
+    """Such rows stay, because a wrong guess would lose a record (Total is also a company), but the user is told."""
+    if text.num_rows < 3:
+        return
+    first, last = (
+        [cell.strip() for column in text.slice(row, 1).columns if (cell := column[0].as_py()) and cell.strip()]
+        for row in (0, text.num_rows - 1)
+    )
+    if first and all(map(_UNIT.fullmatch, first)) and len(first) < text.num_columns:
+        progress(f"the first row of {name} looks like units; it is kept as a record unless you delete it", at_once=True)
+    if len(last) > 1 and _TOTAL.fullmatch(last[0]) and all(map(_BARE_NUMBER.search, last[1:])):
+        progress(f"the last row of {name} looks like totals; it is kept as a record unless you delete it", at_once=True)
 
 
 def numbered_headers(count: int) -> list[str]:

@@ -26,10 +26,10 @@ def expansion_limit(file_bytes: int) -> int:
 
 
 def check_expansion(unpacked_bytes: int, file_bytes: int, name: str) -> None:
-    if unpacked_bytes > (limit := expansion_limit(file_bytes)):
+    if unpacked_bytes > expansion_limit(file_bytes):
         raise MfdmatchError(
-            f"{name} unpacks to more than {limit // MIB:,} MiB, the limit for a file of its size; "
-            "if the table is really so large, save it as plain CSV"
+            f"{name} unpacks to more than {ALWAYS_ALLOWED_BYTES // MIB} MiB and {MAX_EXPANSION} times its size, "
+            "which is the limit; if the table is really so large, save it as plain CSV"
         )
 
 

@@ -41,7 +41,11 @@ def check_outputs(
     `None` is passed over everywhere, and so are inputs that are not files.
     """
     tables = [os.fspath(path) for path in outputs if path is not None]
-    sources = {_identity(path, 0): name for name in _input_names(inputs) for path in files_named(name)}
+    sources = {
+        _identity(path, 0): "being piped in" if name == "-" else name
+        for name in _input_names(inputs)
+        for path in files_named(name)
+    }
     seen = set()
     for name in tables + [os.fspath(path) for path in others if path is not None]:
         identity = _identity(name, 1)

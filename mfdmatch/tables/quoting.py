@@ -35,7 +35,8 @@ def mend_quotes(content: bytes, separator: str, quote: str) -> tuple[bytes, int 
         rf"|(?P<escaped>(?:[^{q}\\]++|\\.)*+){q}{spaces}{end}"
         rf"|[^{s}\r\n]*+)"
     )
-    mark, faults = quote.encode(), []
+    mark = quote.encode()
+    faults: list[int] = []
 
     def mend(cell: re.Match[bytes]) -> bytes:
         if cell["standard"] is not None:

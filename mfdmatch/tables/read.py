@@ -10,6 +10,7 @@ import pyarrow as pa
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables.decoding import to_utf8
 from mfdmatch.tables.files import FilePath, files_named, format_of, head, load
+from mfdmatch.tables.layout import mention_units_and_totals
 from mfdmatch.tables.limits import check_cell_sizes, check_column_count
 from mfdmatch.tables.stacking import stack
 from mfdmatch.tables.table import ReadOptions, Table, unique_names
@@ -51,7 +52,9 @@ def _read_files(source: str, options: ReadOptions, for_review: bool) -> Table:
     if paths == [os.path.expanduser(source)]:
         cells, skipped = _read_file(paths[0], name, options, for_review)
         pa.default_memory_pool().release_unused()  # the parser's scratch memory, which numpy cannot reuse
-        return _table(source, cells, skipped_lines=skipped)
+        table = _table(source, cells, skipped_lines=skipped)
+        mention_units_and_totals(table.text, name)
+        return table
     from mfdmatch.tables.parquet import with_partition_columns
 
     parts = {path: _read_file(path, path, options, for_review) for path in paths}

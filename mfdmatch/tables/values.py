@@ -26,7 +26,7 @@ def text_of(value: Any) -> str | None:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return None
-        return str(int(value)) if abs(value) < _EXACT_WHOLE and value == int(value) else str(value)
+        return str(int(value)) if math.fabs(value) < _EXACT_WHOLE and value == int(value) else str(value)
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):

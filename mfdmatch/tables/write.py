@@ -1,12 +1,11 @@
 """Write a table in the format that a file name asks for."""
 
-import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
@@ -87,11 +86,15 @@ def _write_text(
         file.write(_gzip(b""))  # so that a table of no rows is still a gzip file
     at_once = _CHUNKS_A_THREAD * thread_count()
     for table in tables:
-        chunks, ready = _chunks(table), []
+        chunks = _chunks(table)
+        ready: list[Any] = []
         # A few chunks at a time, so that the text is never all in memory; one thread first stores the last few.
         for start in range(0, len(chunks), at_once):
-            jobs = [partial(file.writelines, ready), *(partial(encode, c) for c in chunks[start : start + at_once])]
-            ready = in_parallel(operator.call, jobs)[1:]
+            jobs: list[Callable[[], Any]] = [
+                partial(file.writelines, ready),
+                *(partial(encode, c) for c in chunks[start : start + at_once]),
+            ]
+            ready = in_parallel(lambda job: job(), jobs)[1:]
         file.writelines(ready)
     file.flush()
 

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,7 @@ from mfdmatch.terminal import progress
 
 _USED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]*>')
 _USED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d+)"[^>/]*>')
+_SHARED_STRING = re.compile(rb' t="s"[^>]*><v>(\d{1,9})<')
 _GRID_CELL_BYTES = 32
 
 
@@ -77,27 +79,41 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: str | int | Non
 
 
 def _check_size(content: bytes, name: str) -> None:
-    """calamine lays a sheet out as a full grid, so one cell in the far corner would abort the process."""
+    """calamine makes a full grid of copies, so a far-off cell or repeated long text would abort the process."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_expansion(sum(part.file_size for part in archive.infolist()), len(content), name)
+        shared = b"".join(archive.read(part) for part in archive.namelist() if part.endswith("sharedStrings.xml"))
+        lengths = dict(enumerate(map(len, shared.split(b"</si>"))))
+        longest, copied = max(lengths.values()), 0
         for part in archive.namelist():
             if "worksheets/" in part and part.endswith(".xml"):
-                height, letters = _extent(archive.open(part))
+                height, letters = _extent(_blocks(archive, part))
                 width = sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
                 if width > MAX_COLUMNS or _GRID_CELL_BYTES * height * width > expansion_limit(len(content)):
                     raise MfdmatchError(
                         f"{name}: a sheet reaches to {letters}{height}, past the limit of {MAX_COLUMNS:,} columns or "
                         "too far for the cells that it holds; delete stray cells, or save the table as CSV"
                     )
+                if longest * height * width > expansion_limit(len(content)):
+                    uses = (index for block in _blocks(archive, part) for index in _SHARED_STRING.findall(block))
+                    copied += sum(lengths.get(int(index), 0) for index in uses)
+                    check_expansion(copied, len(content), name)
 
 
-def _extent(sheet: Any) -> tuple[int, str]:
+def _blocks(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
+    """A sheet's XML in pieces that overlap a little, so that no tag is missed."""
+    with archive.open(part) as file:
+        overlap = b""
+        while block := file.read(4 * MIB):
+            yield overlap + block
+            overlap = block[-200:]
+
+
+def _extent(blocks: Iterator[bytes]) -> tuple[int, str]:
     """The last row and column of a sheet's XML that hold a value."""
-    height, columns, rest = 0, {b"A"}, b""
-    while block := sheet.read(4 * MIB):
-        block = rest + block
+    height, columns = 0, {b"A"}
+    for block in blocks:
         columns.update(_USED_COLUMN.findall(block))
         if last := _USED_ROW.match(block):
             height = max(height, int(last[1][:12]))
-        rest = block[-200:]
     return height, max(columns, key=lambda letters: (len(letters), letters))[:6].decode()

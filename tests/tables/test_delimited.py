@@ -121,6 +121,15 @@ def test_first_row_of_data_is_not_lost_as_a_header(read, rows):
     assert read("Ann,York\nBob,Hull\n", header=False).text.num_rows == 2
 
 
+def test_units_and_totals_are_kept_and_mentioned(read, monkeypatch, capsys):
+    monkeypatch.setattr("mfdmatch.terminal._last_shown", 0.0)
+    assert read("name,paid\n,$\nAnn,1\nBob,2\nTotal,3\n").text.num_rows == 4
+    said = capsys.readouterr().err
+    assert "looks like units" in said and "looks like totals" in said
+    read(CLEAN)
+    assert not capsys.readouterr().err
+
+
 def test_headers(read):
     table = read("Phone,Phone,, First  Name ,Phone_2,phone\n1,2,3,4,5,6\n")
     assert table.text.column_names == ["Phone", "Phone_3", "column_3", "First Name", "Phone_2", "phone"]

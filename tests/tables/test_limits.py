@@ -51,3 +51,10 @@ def test_workbook_with_a_cell_far_away(tmp_path):
         sheet.write("ZZ1000000", "stray")
     with pytest.raises(MfdmatchError, match="ZZ1000000"):
         read_table(tmp_path / "a.xlsx")
+
+
+def test_workbook_that_repeats_a_long_value(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        workbook.add_worksheet().write_column("A1", ["x" * 32_000] * 10_000)
+    with pytest.raises(MfdmatchError, match="unpacks to more than"):
+        read_table(tmp_path / "a.xlsx")
