@@ -5,7 +5,7 @@ the project's, so that Splink's time and memory are its own.
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +119,7 @@ HISTORICAL = Setup(
     ],
     training_blocks=[("first_name", "surname"), ("postcode",)],
     matches_per_row=6,
-    threshold=7,
+    threshold=7.2,
     random_pairs=3e6,
 )
 
@@ -198,6 +198,7 @@ FLIGHTS = Setup(
 
 SETUPS = {
     "people": PEOPLE,
+    "people_1m": replace(PEOPLE, threshold=0),
     "historical_50k": HISTORICAL,
     "transactions": TRANSACTIONS,
     "flights_20_days": FLIGHT_DAYS,
@@ -252,7 +253,9 @@ def link(setup: Setup, folder: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    name = "" if len(sys.argv) != 4 else "people" if sys.argv[1].startswith("people") else sys.argv[1]
+    name = "" if len(sys.argv) != 4 else sys.argv[1]
+    if name.startswith("people") and name not in SETUPS:
+        name = "people"
     if name not in SETUPS:
         sys.exit(f"usage: splink_peer.py {'|'.join(SETUPS)} DATASET_FOLDER OUT.csv")
     link(SETUPS[name], Path(sys.argv[2]), Path(sys.argv[3]))
