@@ -10,7 +10,10 @@ from mfdmatch.cli.impact import run_study, study_options
 def _numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> list[float] | None:
     if text is None:
         return None
-    numbers = [click.FLOAT.convert(part, parameter, context) for part in text.split(",")]
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of numbers, such as 1000,3000") from None
     return [int(number) if number.is_integer() else number for number in numbers]
 
 
@@ -31,7 +34,8 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
     default=["rows"],
     show_default=True,
     metavar="NAME",
-    help="The factor to vary: rows, entities, occurrence, set-size, zipf, needle, test-entities, test-occurrence, relevant, noisy or all; repeatable.",
+    help="The factor to vary: rows, entities, occurrence, set-size, zipf, needle, "
+    "test-entities, test-occurrence, relevant, noisy or all; repeatable.",
 )
 @click.option("--values", callback=_numbers, metavar="X,Y,...", help="The values to sweep over.")
 @click.option(

@@ -1,7 +1,7 @@
 """Checks of the arguments that `impact` and `simulate` take."""
 
 from collections.abc import Collection, Iterable
-from math import inf, isfinite
+from math import inf
 from numbers import Integral, Real
 from typing import Any
 
@@ -24,7 +24,8 @@ def chosen(kind: str, names: str | Iterable[str] | None, known: Collection[str])
 
 
 def check_number(name: str, value: Any, least: float, most: float = inf, whole: bool = True) -> None:
-    if not (isinstance(value, Integral if whole else Real) and isfinite(value) and least <= value <= most):
+    is_number = isinstance(value, Integral if whole else Real)
+    if not (is_number and least <= value <= most):
         bounds = f"of at least {least:,}" if most == inf else f"from {least:,} to {most:,}"
         raise MfdmatchError(f"{name} must be a {'whole ' if whole else ''}number {bounds}, not {value!r}")
 

@@ -31,7 +31,7 @@ def impact(
     *,
     target: str,
     column: str,
-    map: PathLike | Mapping[str, str] | None = None,
+    map: PathLike | Mapping[str, Any] | None = None,
     models: str | Iterable[str] | None = None,
     encodings: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] = (),
@@ -112,18 +112,17 @@ def _fitted_version(data: Dataset, train: Array) -> Version:
     return _version(data, deduplicator.transform(data.values[:, None])[:, 0])
 
 
-def _users_map(given: PathLike | Mapping[str, str], table: Table, data: Dataset) -> Mapping[str, str]:
-    if isinstance(given, Mapping):
-        canonical = {str(value): replacement for value, replacement in given.items()}
-    else:
-        maps = read_map(given)
-        name = next((name for name in maps if _names_column(name, table, data.column)), None)
+def _users_map(given: PathLike | Mapping[str, Any], table: Table, data: Dataset) -> Mapping[str, str]:
+    found: Mapping[str, Any] = given if isinstance(given, Mapping) else read_map(given)
+    if all(isinstance(entry, Mapping) for entry in found.values()):  # a map for each column
+        name = next((name for name in found if _names_column(name, table, data.column)), None)
         if name is None:
             raise MfdmatchError(
-                f"{given} has no rows for {data.column}, only for: {', '.join(maps) or 'nothing'}. "
+                f"the map has no rows for {data.column}, only for: {', '.join(found) or 'nothing'}. "
                 "Make a map of that column with `mfdmatch categories`, or drop --map"
             )
-        canonical = dict(maps[name])
+        found = found[name]
+    canonical = {str(value): replacement for value, replacement in found.items()}
     if canonical.keys().isdisjoint(data.values):
         raise MfdmatchError(
             f"the map has none of the values of {data.column}; give a map from value to canonical value"

@@ -102,11 +102,12 @@ class ImpactResult:
     def _heading(self) -> str:
         facts = self.statistics
         whose = "your map" if self.own_map else "a map fitted on each fold's training rows"
+        folds = self.folds["fold"].max()
         return "\n".join(
             [
                 f"Column: {self.column}",
                 f"Target: {self.target} ({facts.classes} classes)",
-                f"{facts.duplicates.rows:,} rows, {facts.features:,} features, {self.folds['fold'].max()} folds, {whose}.",
+                f"{facts.duplicates.rows:,} rows, {facts.features:,} features, {folds} folds, {whose}.",
                 *(fill(note, _LINE) for note in self.notes),
             ]
         )

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables import atomic_path, check_outputs, write_table
+from mfdmatch.tables.outputs import output_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +40,9 @@ def plot_format(path: PathLike) -> str:
 def check_study_outputs(table: str | None, plot: str | None, inputs: Sequence[str | None]) -> None:
     if plot is not None:
         plot_format(plot)
-    check_outputs([path for path in (table, plot) if path is not None], [path for path in inputs if path is not None])
+    if table is not None:
+        output_format(table)
+    check_outputs([table, plot], inputs)
 
 
 def save_figure(figure: "Figure", path: PathLike | None) -> "Figure":

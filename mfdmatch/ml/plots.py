@@ -1,7 +1,7 @@
 """The figures. They are drawn without pyplot, so they need no display and leave no global state."""
 
 from collections.abc import Mapping
-from textwrap import shorten
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -26,11 +26,10 @@ def drop_boxes(runs: pd.DataFrame, sweep_labels: Mapping[str, str]) -> Figure:
     runs = runs.assign(learner=runs["model"] + ", " + runs["encoding"])
     colours = dict(zip(runs["learner"].unique(), _COLOURS, strict=False))
     panels = runs.groupby(["scenario", "sweep"], sort=False)
-    across = min(len(panels), 2 if len(colours) > 3 else 4)
+    most_across, panel_width = (2, 5.5) if len(colours) > 3 else (4, 2.9)
+    across = min(len(panels), most_across)
     down = -(-len(panels) // across)
-    figure = Figure(
-        figsize=(max(7.5, across * (5.5 if len(colours) > 3 else 3.1)), 1 + 2.7 * down), layout="constrained"
-    )
+    figure = Figure(figsize=(max(7.5, across * panel_width), 1 + 2.4 * down), layout="constrained")
     width = 0.8 / len(colours)
     for place, ((scenario, sweep), panel) in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, place)
@@ -48,7 +47,7 @@ def drop_boxes(runs: pd.DataFrame, sweep_labels: Mapping[str, str]) -> Figure:
             )
         axes.axhline(0, color=_GREY, linewidth=0.8)
         axes.set_xticks(range(len(values)), [f"{value:g}" for value in values])
-        axes.set_xlabel(sweep_labels[sweep], fontsize=9)
+        axes.set_xlabel(sweep_labels[sweep], fontsize=8)
         axes.set_title(f"{scenario}: {sweep}", loc="left", fontsize=11)
         _tidy(axes, "y")
     figure.supylabel("points of test accuracy lost", fontsize=10)
@@ -76,7 +75,7 @@ def lift_bars(summary: pd.DataFrame, folds: pd.DataFrame, column: str, target: s
     lift.set_xlabel("lift in accuracy, points")
     for axes in (accuracy, lift):
         _tidy(axes, "x")
-    column, target = (printable(shorten(name.replace("_", " "), 60, placeholder="...")) for name in (column, target))
-    figure.suptitle(f"Deduplicating “{column}” to predict “{target}”", parse_math=False, fontsize=10, wrap=True)
+    column, target = (printable(name)[:100] for name in (column, target))
+    figure.suptitle(fill(f"Deduplicating “{column}” to predict “{target}”", 110), parse_math=False, fontsize=10)
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
     return figure

@@ -20,6 +20,7 @@ from mfdmatch.native import Array
 QUICK_RUNS, PAPER_RUNS = (5, 2), (100, 10)  # clean datasets, and dirty copies of each
 MAX_RUNS = 100_000
 ENCODINGS = ("one-hot", "string")
+Scores = dict[tuple[Setting, int], dict[str, float]]  # by setting and copy
 
 _ADAM = {"learning_rate_init": 0.01, "tol": 1e-3, "n_iter_no_change": 5}
 MODELS: dict[str, tuple[str, Settings]] = {
@@ -39,7 +40,7 @@ class Sweep(NamedTuple):
 
 
 _ENTITIES = ("entities", (10, 30, 60, 100), "% of entities with duplicates")
-_OCCURRENCE = ("occurrence", (10, 25, 50), "% of an entity's rows that are duplicates")
+_OCCURRENCE = ("occurrence", (10, 25, 50), "% of an entity's rows in duplicates")
 SWEEPS = {
     "rows": Sweep("rows", (1000, 3000, 5000, 10000), "training rows"),
     "entities": Sweep(*_ENTITIES),
@@ -93,9 +94,9 @@ def simulate(
         shapes.setdefault((setting.rows, setting.noisy_column), []).append(setting)
     scenarios = chosen("scenario", scenarios, SCENARIOS)
     jobs = list(product(scenarios, range(datasets), learners, shapes.values(), [copies], [seed]))
-    measured = {}
+    measured: dict[tuple[str, Learner, int], Scores] = {}
     for (scenario, dataset, learner, *_), found in zip(jobs, run_jobs(_run, jobs, threads, "simulating"), strict=True):
-        measured[scenario, learner, dataset] = measured.get((scenario, learner, dataset), {}) | found
+        measured.setdefault((scenario, learner, dataset), {}).update(found)
 
     runs = [
         {"scenario": scenario, "sweep": sweep, "value": value, **learner._asdict(), "dataset": dataset, "copy": copy}
@@ -120,13 +121,12 @@ def _points(names: list[str], values: Iterable[float] | None, fixed: dict[str, A
         if values and sweep.varies in fixed:
             raise MfdmatchError(f"the {name} sweep cannot both fix {sweep.varies} and vary it; give only the values")
         for value in values or own:
-            points[name, value] = replace(sweep.base, **fixed | {sweep.varies: value})
+            changes: dict[str, Any] = {**fixed, sweep.varies: value}
+            points[name, value] = replace(sweep.base, **changes)
     return points
 
 
-def _run(
-    scenario: str, dataset: int, learner: Learner, settings: list[Setting], copies: int, seed: int
-) -> dict[tuple[Setting, int], dict[str, float]]:
+def _run(scenario: str, dataset: int, learner: Learner, settings: list[Setting], copies: int, seed: int) -> Scores:
     """One learner on one clean table, and on the table's dirty copies under each setting."""
     rows = settings[0].rows
     rng = np.random.default_rng([seed, SCENARIOS.index(scenario), dataset])

@@ -49,6 +49,10 @@ def verdict(summary: pd.DataFrame, merges: bool, sampled: bool) -> str:
         said = f"Not worth deduplicating for these models: none gains more than {TOLERANCE:g} point of accuracy."
         if summary["relevancy_deduped"].max() <= TOLERANCE:
             said += " They are about as accurate without the column."
-    if sampled and len(gains):
+    if len(gains) and sampled:
         said += " This is for a sample; with all the rows, expect a smaller lift."
+    best_raw = summary.loc[summary["accuracy_raw"].idxmax()]
+    if len(gains) and best_raw["accuracy_raw"] + TOLERANCE >= summary["accuracy_deduped"].max():
+        said += f" If you can choose the model, {best_raw['model']} with {best_raw['encoding']} is as accurate on the"
+        said += f" raw column ({best_raw['accuracy_raw']:.1f}%) as any is after deduplicating."
     return said
