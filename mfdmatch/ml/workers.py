@@ -27,6 +27,6 @@ def run_jobs(
     answers = []
     for answer in pending:
         answers.append(answer)
-        if len(answers) % max(1, min(len(jobs) // _PROGRESS_STEPS, 50)) == 0:
+        if len(answers) % max(1, min(len(jobs) // _PROGRESS_STEPS, 10)) == 0:
             progress(f"{what}: {len(answers):,} of {len(jobs):,}")
     return answers
