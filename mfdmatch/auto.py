@@ -8,29 +8,35 @@ import numpy as np
 from mfdmatch.blocking.index import Index, build_index
 from mfdmatch.blocking.keys import key_pairs
 from mfdmatch.blocking.learn_keys import Matches, learn_keys
-from mfdmatch.blocking.neighbours import nearest_records, ranks_to_keep
+from mfdmatch.blocking.neighbours import RANKS, nearest_records
 from mfdmatch.blocking.pairs import neighbour_keys, pairs_of
 from mfdmatch.blocking.terms import choose_terms
 from mfdmatch.clustering.graph import graph_of, open_triangles
+from mfdmatch.clustering.linkage import Linker
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of
+from mfdmatch.columns.records import Records
+from mfdmatch.deciding.cores import Rivals, describe_cores
 from mfdmatch.deciding.network import Network, predict, shipped_networks, sigmoid
 from mfdmatch.deciding.refine import PLAUSIBLE, surroundings
 from mfdmatch.deciding.sample import ANCHORS, Sample, choose_anchors, draw_sample
+from mfdmatch.deciding.scorer import Scorer
 from mfdmatch.deciding.teacher import Lesson, teach
-from mfdmatch.deciding.weights import WIDTH, Weights, score
+from mfdmatch.deciding.weights import WIDTH, Weights, score, shortfall
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.job import Job
 from mfdmatch.matching.compare import WHOLE_ROW, Comparer, find_swaps, plan_comparisons, pooled_columns
 from mfdmatch.model import Model
 from mfdmatch.native import Array, in_chunks
 from mfdmatch.rules.limits import BROKEN, judge
-from mfdmatch.settle import SCORES, Overruled, Scored, Web, connect
+from mfdmatch.settle import SCORES, Overruled, Scored, Settled, Web, connect, settle
 from mfdmatch.terminal import progress
 
 THRESHOLD = 0.5
+CORE_PASSES, LAST_UNSEEN = ((0.85, 1.0), (0.7, 0.3)), 0.1
 SMALL = 12_000  # up to this many records, the neighbour search is cheap enough to run for all
+_TINY = 24  # up to this many, every record is every other's neighbour
 _ENOUGH_RECALL = 0.97  # keys that find less of the matches are joined by the neighbour search
 _SEARCH_WORK = 20_000_000  # postings read in one search, while each query gets from 1,000 to 12,000
 _CHUNK = 32_768
@@ -60,6 +66,12 @@ class Space:
         return Comparer(self.job.records, self.rarity, self.job.plan, plan_comparisons(self.job.plan, swaps))
 
     def neighbours(self, queries: Array, ranks: Array) -> Array:
+        records = self.job.records
+        if records.size <= _TINY:
+            others = np.arange(records.size, dtype=np.int32)
+            same_file = (queries[:, None] < records.first_file) == (others < records.first_file)
+            found = np.where(same_file if records.two_files else queries[:, None] == others, -1, others)
+            return np.pad(found, ((0, 0), (0, len(ranks))), constant_values=-1)
         budget = min(max(_SEARCH_WORK // max(len(queries), 1), 1000), 4000 + self.job.records.size // 100, 12_000)
         return nearest_records(
             self.index.vectors, self.index.postings, queries, ranks, budget, int(self.job.records.two_files)
@@ -68,7 +80,7 @@ class Space:
     def neighbour_pairs(self) -> Array:
         """Every record with its neighbours, as sorted pair keys."""
         total = self.job.records.size
-        ranks = ranks_to_keep(14, 6) if total <= 200_000 else ranks_to_keep(6, 2)
+        ranks = RANKS if total <= 200_000 else RANKS[[0, 1, 2, 3, 5, 8, 12, 17]]
         queries = np.arange(total, dtype=np.int32)
         return neighbour_keys(queries, self.neighbours(queries, ranks))
 
@@ -80,7 +92,7 @@ def has_pairs(job: Job) -> bool:
 
 def sample_of(space: Space) -> tuple[Sample, list[tuple[int, int]]]:
     """The pairs to fit on, and the columns that are found to be swapped in some rows."""
-    job, ranks = space.job, ranks_to_keep(14, 6)
+    job, ranks = space.job, RANKS
     anchors = choose_anchors(job.records, ANCHORS)
     found = space.neighbours(anchors, ranks)
     swaps = find_swaps(job.records, job.plan, pairs_of(neighbour_keys(anchors, found[:, :2])))
@@ -114,12 +126,12 @@ def model_from(space: Space, sample: Sample, swaps: list[tuple[int, int]], lesso
 
 def fit(space: Space, cardinality: str = "auto", networks: dict[str, Network] | None = None) -> Model:
     job = space.job
-    if not has_pairs(job):
+    sample, swaps = sample_of(space) if has_pairs(job) else (None, [])
+    if sample is None or not len(sample.anchored):
         weights = Weights(np.zeros((len(space.comparer([]).how.columns), WIDTH), np.float32), PLAUSIBLE - 1)
         return Model(
             job.rules, job.schema, space.frequencies, [], [], weights, [], 0.0, cardinality.replace("auto", "n:m")
         )
-    sample, swaps = sample_of(space)
     return model_from(space, sample, swaps, teach(sample, networks or shipped_networks(), cardinality))
 
 
@@ -143,11 +155,11 @@ def find_candidates(space: Space, model: Model, blocker: str) -> tuple[Array, st
 
 def score_pairs(space: Space, model: Model, pairs: Array) -> Scored:
     """Each pair's log odds, from its own cells alone."""
-    comparer, logits = space.comparer(model.swaps), np.empty(len(pairs), np.float32)
+    scorer, logits = Scorer(space.comparer(model.swaps), model.weights), np.empty(len(pairs), np.float32)
 
     def work(start: int, stop: int) -> None:
         progress(f"comparing pairs, {start:,} of {len(pairs):,}")
-        logits[start:stop] = score(model.weights, comparer.compare(pairs[start:stop]))
+        logits[start:stop] = scorer.log_odds(pairs[start:stop])
 
     in_chunks(work, len(pairs), _CHUNK)
     return Scored(pairs, logits)
@@ -185,7 +197,33 @@ def log_odds_web(space: Space, model: Model, scored: Scored) -> Web:
     return close_triangles(space, model, connect(space.job, scored, PLAUSIBLE, model.cardinality))
 
 
-def with_chances(web: Web, model: Model, two_files: bool, networks: dict[str, Network] | None = None) -> Web:
-    """The web with its log odds turned into chances that take in each pair's surroundings."""
-    features = surroundings(web.graph, web.scores, two_files, model.cardinality)
-    return replace(web, scores=sigmoid(predict((networks or shipped_networks())["refine"], features)))
+def rival_cores(space: Space, model: Model, web: Web, chances: Array, core_of: Array) -> Rivals:
+    def judge(consensus: Records, pairs: Array, firmness: Array) -> tuple[Array, Array]:
+        comparer = replace(space.comparer(model.swaps), records=consensus)
+        compared = comparer.compare_all(pairs)
+        firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, comparer.how.columns] * (
+            comparer.how.columns != WHOLE_ROW
+        )
+        return score(model.weights, compared), shortfall(model.weights, compared, np.ascontiguousarray(firm))
+
+    return describe_cores(
+        space.job.records, space.rarity, web.groups.records, web.graph, web.scores, chances, core_of, judge
+    )
+
+
+def decide(space: Space, model: Model, web: Web, threshold: float) -> Settled:
+    """Turn a web's log odds into chances and cluster: first the safe cores, then those by their pooled values."""
+    job, networks = space.job, shipped_networks()
+    features = surroundings(web.graph, web.scores, job.records.two_files, model.cardinality)
+    chances = sigmoid(predict(networks["refine"], features))
+
+    def link(linker: Linker) -> Array:
+        scores = chances.copy()
+        for bar, unseen in CORE_PASSES if model.cardinality != "1:1" else ():
+            linker.link(scores, max(bar, threshold), unseen)
+            rivals = rival_cores(space, model, web, chances, linker.cluster_of)
+            scores[rivals.edges] = sigmoid(predict(networks["cores"], rivals.features))[rivals.pair_of_edge]
+        linker.link(scores, threshold, LAST_UNSEEN)
+        return scores
+
+    return settle(job, web, threshold, model.cardinality, link)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from mfdmatch import auto
 from mfdmatch.job import Job
 from mfdmatch.model import Model
-from mfdmatch.settle import Settled, settle
+from mfdmatch.settle import Settled
 from mfdmatch.timing import Stages
 
 
@@ -48,8 +48,8 @@ def run(job: Job, options: Options, stages: Stages, model: Model | None = None) 
     with stages("compare", f"comparing {len(pairs):,} pairs"):
         scored, vetoed = auto.without_vetoed(job, auto.score_pairs(space, model, pairs), 0.0)
     with stages("decide", "weighing pairs against their rivals"):
-        web = auto.with_chances(auto.log_odds_web(space, model, scored), model, job.records.two_files)
+        web = auto.log_odds_web(space, model, scored)
     with stages("cluster", "clustering"):
-        settled = settle(job, web, threshold, model.cardinality)
+        settled = auto.decide(space, model, web, threshold)
     settled = replace(settled, overruled=settled.overruled + vetoed)
     return Outcome(job, space, model, settled, "auto", threshold, model.cardinality, blocking, len(pairs))

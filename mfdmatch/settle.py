@@ -1,5 +1,6 @@
 """From scored pairs to clusters, under labels, guarantees and `match when`, in that order of precedence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +9,12 @@ import numpy as np
 from mfdmatch.clustering.forced import identical_groups, pairs_within
 from mfdmatch.clustering.graph import Graph, Groups, connected_groups, graph_of
 from mfdmatch.clustering.guarantees import ALLOWED, CARDINALITY, LABELLED_DIFFERENT, Guarantees
-from mfdmatch.clustering.linkage import link_nodes
+from mfdmatch.clustering.linkage import Linker
 from mfdmatch.job import Job, no_pairs
 from mfdmatch.native import Array
 
 SCORES, IDENTICAL, LABELS = "the scores", "identical rows", "labels"
+_UNSEEN = 0.1
 
 
 class Scored(NamedTuple):
@@ -47,6 +49,10 @@ class Web:
     @property
     def pairs(self) -> Array:
         return self.groups.records[self.graph.pairs]
+
+    @property
+    def forced_nodes(self) -> Array:
+        return self.groups.node_of[np.concatenate([pairs for _, pairs in self.forced])]
 
 
 @dataclass(frozen=True)
@@ -86,23 +92,34 @@ def _strengths(graph: Graph, scores: Array, cluster_of: Array, sure: Array) -> A
     return strengths
 
 
-def settle(job: Job, web: Web, threshold: float, cardinality: str) -> Settled:
-    groups, records = web.groups, job.records
-    apart = groups.node_of[job.labels.different]
+def start_linking(job: Job, web: Web, cardinality: str) -> tuple[Linker, Array]:
+    """A linker that has made the forced merges, and what stood against each of those."""
+    groups, apart = web.groups, web.groups.node_of[job.labels.different]
     one_per_file = np.array([limit == "1" for limit in cardinality.split(":")])
-    guarantees = Guarantees(records, groups.records, job.plan.guards, apart[(apart >= 0).all(axis=1)], one_per_file)
-    sure = groups.node_of[np.concatenate([pairs for _, pairs in web.forced])]
-    forced = np.column_stack([sure, np.arange(len(sure)) < len(job.labels.same)]).astype(np.int32)
-    linked = link_nodes(web.graph, web.scores, threshold, guarantees, forced, groups.starts)
+    guarantees = Guarantees(job.records, groups.records, job.plan.guards, apart[(apart >= 0).all(axis=1)], one_per_file)
+    linker, sure = Linker(web.graph, guarantees, groups.starts), web.forced_nodes
+    return linker, linker.force(sure, np.arange(len(sure)) < len(job.labels.same))
+
+
+def settle(
+    job: Job, web: Web, threshold: float, cardinality: str, link: Callable[[Linker], Array] | None = None
+) -> Settled:
+    """Cluster by average linkage at a threshold, or else by `link`, which returns the scores that it ended on."""
+    groups, records, scores, sure = web.groups, job.records, web.scores, web.forced_nodes
+    linked, objections = start_linking(job, web, cardinality)
+    if link:
+        scores = link(linked)
+    else:
+        linked.link(scores, threshold, _UNSEEN)
 
     cluster_of, strengths = np.arange(records.size, dtype=np.int32), np.full(records.size, np.nan)
     cluster_of[groups.records] = groups.records[linked.cluster_of]
-    strengths[groups.records] = _strengths(web.graph, web.scores, linked.cluster_of, sure)
+    strengths[groups.records] = _strengths(web.graph, scores, linked.cluster_of, sure)
 
     names = {at: rule.source for at, (rule, _) in enumerate(job.plan.guarantees)}
     names |= {LABELLED_DIFFERENT: LABELS, CARDINALITY: f"cardinality {cardinality}"}
-    scored, overruled = Scored(web.pairs, web.scores), []
-    outcomes = np.split(linked.outcomes, np.cumsum([len(pairs) for _, pairs in web.forced])[:-1])
+    scored, overruled = Scored(web.pairs, scores), []
+    outcomes = np.split(objections, np.cumsum([len(pairs) for _, pairs in web.forced])[:-1])
     for (why, pairs), reasons in [*zip(web.forced, outcomes, strict=True), ((SCORES, scored.pairs), linked.vetoes)]:
         for reason in sorted(set(reasons[reasons != ALLOWED].tolist())):
             stopped = pairs[reasons == reason]

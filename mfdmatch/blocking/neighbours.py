@@ -13,6 +13,8 @@ _MOST_TERMS = 4096
 _COST_STEPS = 96
 _CHUNK = 512
 ANY_FILE, OTHER_FILE = 0, 1
+# The nearest, then ever more distant ones: those reach past near-copies to the rest of a large cluster.
+RANKS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 13, 16, 19, 23, 28, 35, 48, 70, 120, 240], np.int32)
 
 
 class _Tally(NamedTuple):

@@ -12,7 +12,6 @@ from mfdmatch.native import Array, helper, in_parallel, kernel
 # A cluster that has just grown waits this much lower in the queue. Its small neighbours come to it meanwhile,
 # so a huge cluster is scanned a bounded number of times.
 _WAIT = 0.02
-_UNSEEN_WEIGHT, _MOST_UNSEEN = 0.05, 4  # a pair that was never compared counts a little against a merge
 _SCALE = 1 << 30
 _NODES_PER_TASK = 20_000
 
@@ -21,16 +20,20 @@ class Links(NamedTuple):
     graph: Graph
     scores: Array  # for each pair of the graph, from 0 to 1
     threshold: float
+    unseen: float
+    best: Array  # for each cluster, its best score with another
     vetoes: Array  # written: what stopped the merge that this pair was the best of, or ALLOWED
 
 
 class _Queue(NamedTuple):
     heap: Array  # from position 1: score << 32 | inverted cluster, so that ties go to the lower cluster
+    touched: Array
     waiting: Array  # from here on, for each cluster
     totals: Array
     counts: Array
     best_edges: Array
-    touched: Array
+    between: Array  # pairs between it and the cluster in hand
+    inner: Array  # pairs within it
 
 
 @helper
@@ -54,9 +57,9 @@ def _pop(heap: Array, size: int) -> tuple[float, int]:
 
 
 @helper
-def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Queue, touched: Array) -> int:
+def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Queue, two_files: bool) -> int:
     """List the neighbouring clusters in `touched`, with their linkage in `totals`."""
-    graph, count, member = links.graph, 0, cluster
+    graph, touched, count, member = links.graph, queue.touched, 0, cluster
     while member >= 0:
         for at in range(graph.starts[member], graph.starts[member + 1]):
             other, edge = clusters.of[graph.others[at]], graph.edges[at]
@@ -71,10 +74,16 @@ def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Qu
         member = clusters.following[member]
     own = clusters.sizes[cluster]
     for other in touched[:count]:
-        theirs = clusters.sizes[other]
-        possible = np.int64(own[0]) * theirs[1] + np.int64(own[1]) * theirs[0] or np.int64(own[0]) * theirs[0]
-        unseen = min(max(possible - queue.counts[other], 0), _MOST_UNSEEN)
-        queue.totals[other] /= queue.counts[other] + _UNSEEN_WEIGHT * unseen * (1 - links.threshold) * 2
+        theirs, seen = clusters.sizes[other], queue.counts[other]
+        first, second = float(own[0]) + theirs[0], float(own[1]) + theirs[1]
+        if two_files:
+            share = (float(own[0]) * theirs[1] + float(own[1]) * theirs[0]) / (first * second)
+        else:
+            share = 2.0 * own[0] * theirs[0] / (first * (first - 1))
+        inner = queue.inner[cluster] + queue.inner[other]
+        unseen = max(0.0, share * inner / max(1 - share, 1e-9) - seen)
+        queue.totals[other] /= seen + links.unseen * unseen
+        queue.between[other] = seen
         queue.counts[other] = 0
     return count
 
@@ -108,16 +117,12 @@ def _link(
             key, cluster = _pop(heap, size)
             size, queue.waiting[cluster] = size - 1, False
             if clusters.of[cluster] == cluster:
-                count = _tally_neighbours(links, clusters, cluster, queue, touched)
+                count = _tally_neighbours(links, clusters, cluster, queue, guarantees.records.two_files)
             continue
         elif group < len(groups) - 1:
             for node in range(groups[group], groups[group + 1]):
-                best = 0.0
-                for edge in links.graph.edges[links.graph.starts[node] : links.graph.starts[node + 1]]:
-                    best = max(best, links.scores[edge])
-                alone = clusters.following[node] < 0
-                if clusters.of[node] == node and (best >= links.threshold or not alone):
-                    _push(heap, size, best if alone else 1.0, node)
+                if links.best[node] >= links.threshold:
+                    _push(heap, size, links.best[node], node)
                     size, queue.waiting[node] = size + 1, True
             group += 1
             continue
@@ -134,34 +139,61 @@ def _link(
             continue
         score = queue.totals[other] if count else 1.0
         if not (count and size and int(score * _SCALE) < heap[1] >> 32):  # else a better merge may be waiting
+            inner = queue.inner[cluster] + queue.inner[other] + (queue.between[other] if count else 1)
             cluster, score = merge(guarantees, clusters, cluster, other), min(score, key) - _WAIT
+            queue.inner[cluster] = inner
         if count and not queue.waiting[cluster]:
             _push(heap, size, score, cluster)
             size, queue.waiting[cluster] = size + 1, True
         count = 0
 
 
-class Linked(NamedTuple):
-    cluster_of: Array  # for each node
-    vetoes: Array  # for each scored pair
-    outcomes: Array  # for each forced pair: what stood against it, or ALLOWED
+class Linker:
+    """Clusters nodes in one or more passes. No pair joins two groups, so those are worked on in parallel."""
+
+    def __init__(self, graph: Graph, guarantees: Guarantees, groups: Array) -> None:
+        """`groups` has the first node of each group, and the number of nodes."""
+        self._graph, self._guarantees, self._groups = graph, guarantees, groups
+        self._clusters = single_clusters(guarantees)
+        self._shared = [
+            np.zeros(graph.size, kind) for kind in (np.bool_, float, np.int32, np.int32, np.int32, np.int64)
+        ]
+        self.cluster_of = self._clusters.of
+        self.vetoes = np.full(len(graph.pairs), ALLOWED, np.int16)  # for each pair, what stopped its clusters' merge
+
+    def _run(self, scores: Array, threshold: float, unseen: float, best: Array, forced: Array, groups: Array) -> Array:
+        links = Links(self._graph, scores, float(threshold), float(unseen), best, self.vetoes)
+        room, outcomes = int(np.diff(groups).max(initial=0)) + 2, np.full(len(forced), ALLOWED, np.int16)
+        queue = _Queue(np.empty(room, np.int64), np.empty(room, np.int32), *self._shared)
+        _link(links, self._guarantees, self._clusters, forced, outcomes, groups, queue, new_scratch())
+        return outcomes
+
+    def force(self, pairs: Array, overriding: Array) -> Array:
+        """Merge these pairs in order, unless a guarantee objects and they are not overriding. Returns the objections."""
+        nothing = np.empty(0, np.float32)
+        return self._run(
+            nothing, 1, 0, nothing, np.column_stack([pairs, overriding]).astype(np.int32), self._groups[:0]
+        )
+
+    def link(self, scores: Array, threshold: float, unseen: float) -> None:
+        """Merge while some two clusters' average score reaches the threshold.
+
+        Two clusters that are one entity would have about as many pairs between them as within. Each pair short of
+        that counts as a zero of weight `unseen`: the blocker found nothing alike there.
+        """
+        groups, best = self._groups, np.full(self._graph.size, -1, np.float32)
+        _best_crossings(self._graph.pairs, scores, self.cluster_of, best)
+        cuts = np.unique(np.searchsorted(groups, np.append(np.arange(0, len(best), _NODES_PER_TASK), len(best))))
+        none = np.empty((0, 3), np.int32)
+        in_parallel(
+            lambda at: self._run(scores, threshold, unseen, best, none, groups[cuts[at] : cuts[at + 1] + 1]),
+            range(len(cuts) - 1),
+        )
 
 
-def link_nodes(
-    graph: Graph, scores: Array, threshold: float, guarantees: Guarantees, forced: Array, groups: Array
-) -> Linked:
-    """Cluster the nodes. No pair joins two groups, which are the stretches between `groups`, so they run in parallel."""
-    clusters = single_clusters(guarantees)
-    links = Links(graph, scores, threshold, np.full(len(scores), ALLOWED, np.int16))
-    outcomes = np.full(len(forced), ALLOWED, np.int16)
-    shared = [np.zeros(graph.size, kind) for kind in (np.bool_, np.float64, np.int32, np.int32)]
-
-    def run(pairs: Array, bounds: Array) -> None:
-        room = int(np.diff(bounds).max(initial=0)) + 2
-        queue = _Queue(np.empty(room, np.int64), *shared, np.empty(room, np.int32))  # type: ignore[call-arg]
-        _link(links, guarantees, clusters, pairs, outcomes, bounds, queue, new_scratch())
-
-    run(forced, groups[:0])
-    cuts = np.unique(np.searchsorted(groups, np.append(np.arange(0, graph.size, _NODES_PER_TASK), graph.size)))
-    in_parallel(lambda at: run(forced[:0], groups[cuts[at] : cuts[at + 1] + 1]), range(len(cuts) - 1))
-    return Linked(clusters.of, links.vetoes, outcomes)
+@kernel
+def _best_crossings(pairs: Array, scores: Array, cluster_of: Array, best: Array) -> None:
+    for edge in range(len(pairs)):
+        a, b = cluster_of[pairs[edge, 0]], cluster_of[pairs[edge, 1]]
+        if a != b:
+            best[a], best[b] = max(best[a], scores[edge]), max(best[b], scores[edge])

@@ -8,7 +8,7 @@ import numpy as np
 
 from mfdmatch.columns.distinct import Numbering, Strings
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
-from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams
+from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
 from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records
 from mfdmatch.columns.times import HAS_DATE, HAS_YEAR, time_gap
 from mfdmatch.native import Array, in_parallel, kernel
@@ -40,6 +40,7 @@ class Scale:
     centre: float = 0.0  # a typical full time, which lends its year or date to values that lack them
     unit: float = 1.0  # the smallest gap worth telling apart
     relative: bool = False  # gaps are shares of the value
+    single_day: bool = False  # times that are mostly of one day, so that the clock says more than the date
     typos: bool = False  # so many values are possible that one wrong digit is telling
 
 
@@ -53,11 +54,13 @@ class Frequencies:
 class Rarity(NamedTuple):
     surprisal: Array  # for each value: -log of its share of the column
     rank: Array  # for each quantity: the share of the column below it; -1 if it did not parse
+    bitmaps: Array  # for each value; see write_bitmaps
     gram_weights: Array  # column, slot -> squared idf. The last row is for all columns together.
     rarest: Array  # from here on, for each column: the highest surprisal
     units: Array
     relative: Array
     typos: Array
+    single_day: Array
 
 
 @kernel
@@ -124,7 +127,9 @@ def fit_scale(records: Records, column: int) -> Scale:
         return Scale(quantiles, centre, 0.01)
     if engine in (MOMENT, CLOCK):
         step = min(step, 60.0 if (positions % 86400).any() else 86400.0)
-    return Scale(quantiles, centre, max(step, float(high - low) / 2**15), typos=bool(high - low >= 2000 * step))
+    single_day = bool(engine == MOMENT and step <= 60 and high - low < 86400)
+    unit = max(step, float(high - low) / 2**15)
+    return Scale(quantiles, centre, unit, single_day=single_day, typos=bool(high - low >= 2000 * step))
 
 
 def count_columns(records: Records, by_words: list[bool]) -> list[Counts]:
@@ -156,6 +161,7 @@ def _gram_weights(grams: Array, present: int) -> Array:
 
 def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
     surprisal, rank = np.zeros(len(records.keys), np.uint8), np.zeros(len(records.keys), np.float32)
+    bitmaps = np.empty(len(records.keys), np.int64)
     gram_weights = np.zeros((len(frequencies.counts) + 1, GRAM_SLOTS), np.uint8)
 
     def steps(share: Array) -> Array:
@@ -168,6 +174,7 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
     def fill(column: int) -> None:
         counts, scale, values = frequencies.counts[column], frequencies.scales[column], records.values(column)
         surprisal[values] = steps(shares(counts))[Numbering(counts.keys).find(records.keys[values])]
+        write_bitmaps(records.text, values.start, bitmaps[values])
         if len(counts.grams):
             gram_weights[column] = _gram_weights(counts.grams, counts.present)
         if len(scale.quantiles):
@@ -183,9 +190,11 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
     return Rarity(
         surprisal,
         rank,
+        bitmaps,
         gram_weights,
         np.array([steps(shares(counts))[-1] for counts in frequencies.counts], np.uint8),
         np.array([scale.unit for scale in frequencies.scales], np.float64),
         np.array([scale.relative for scale in frequencies.scales], np.bool_),
         np.array([scale.typos for scale in frequencies.scales], np.bool_),
+        np.array([scale.single_day for scale in frequencies.scales], np.bool_),
     )

@@ -1,7 +1,8 @@
-"""Character trigrams of folded text, hashed into a fixed number of slots. Slots depend on content alone."""
+"""Character grams of folded text, hashed into a fixed number of slots. Slots depend on content alone."""
 
+from mfdmatch.columns.distinct import Strings
 from mfdmatch.columns.normalise import JOINT, SPACE
-from mfdmatch.native import Array, helper
+from mfdmatch.native import Array, helper, kernel, popcount
 
 GRAM_SLOTS = 1 << 16
 _DENSE_SCRIPTS = 0x2E80  # from here a character is about a syllable, and two make a gram
@@ -22,3 +23,19 @@ def hash_grams(text: Array, grams: Array) -> int:
             count += last != SPACE or point >= _DENSE_SCRIPTS
             older, last = last, point
     return count
+
+
+@kernel
+def write_bitmaps(text: Strings, first: int, bitmaps: Array) -> None:
+    """For values from `first` on, the set of their padded byte pairs in 64 bits."""
+    for value in range(len(bitmaps)):
+        bits, last = 0, SPACE
+        for byte in text.data[text.offsets[first + value] : text.offsets[first + value + 1]]:
+            bits, last = bits | 1 << ((last << 8 | byte) * 0x61C88647 >> 26 & 63), byte
+        bitmaps[value] = bits | 1 << ((last << 8 | SPACE) * 0x61C88647 >> 26 & 63)
+
+
+@helper
+def plainly_differ(a: int, b: int) -> bool:
+    """Whether two bitmaps share too little for their values to be alike. Most pairs of values stop here."""
+    return 3 * popcount(a & b) < min(popcount(a), popcount(b)) + 1

@@ -52,6 +52,10 @@ def squash(value: float) -> float:
     return math.copysign(math.sqrt(1 + abs(value)) - 1, value)
 
 
+def squashed(logits: Array) -> Array:
+    return np.arcsinh(logits * np.float32(0.5))
+
+
 @kernel
 def _strengths(graph: Graph, chances: Array, along: Array, strengths: Array) -> None:
     for node in range(len(strengths)):

@@ -15,6 +15,7 @@ from mfdmatch.native import Array, in_chunks, kernel
 # How matches tend to agree, level by level, before a table has shown its own ways; and how strangers do.
 _USUAL_MATCH = np.array([0, 0.55, 0.08, 0.04, 0.06, 0.06, 0.05, 0.04, 0.03, 0.03, 0.05, 0.01])
 _USUAL_STRANGER = np.array([0, 0.0005, 0.0005, 0.001, 0.001, 0.002, 0.005, 0.01, 0.04, 0.1, 0.83, 0.01])
+_LEVEL_SIMILARITY = np.array([0, 1, 0.85, 0.7, 0.9, 0.77, 0.62, 0.47, 0.32, 0.17, 0, 0])
 _PRIOR_MATCHES, _PRIOR_STRANGERS = 8.0, 200.0
 
 TOTAL, SHARE, PLAIN_SHARE, ROW_SIMILARITY = range(4)
@@ -25,6 +26,9 @@ class Evidence(NamedTuple):
     table: Array  # log likelihood ratios, laid out as weights
     importance: Array  # for each comparison: the evidence that a match gets from it, on average
     information: Array  # what it could give, whatever matches are like
+    independence: Array  # 1 if it tells something of its own; 1/2 for each of two copies
+    matches: Array  # comparison, level -> its share among matches
+    profiles: Array  # rows of facts about each comparison; see estimate_evidence
     leading: int  # the most important comparison
     whole_row: int  # the comparison of whole rows, or -1
     prior: float  # log odds of a blindly drawn pair
@@ -32,9 +36,13 @@ class Evidence(NamedTuple):
     def as_weights(self) -> Weights:
         return Weights(self.table * np.float32(0.6), 0.6 * self.prior)
 
+    def typical(self, table: Array) -> Array:
+        """For each comparison, about what a table of weights gives to a plain disagreement."""
+        return table[:, FAR]
 
-def _independence(compared: Compared, others: Array) -> Array:
-    """1 for a column that tells something of its own; 1/2 for each of two that agree together among non-matches."""
+
+def _correlation(compared: Compared, others: Array) -> Array:
+    """How far each two comparisons agree together among these pairs."""
     facets = compared.facets[others[:: len(others) // 6000 + 1]]
     present = facets[:, :, LEVEL] > 0
     agreement = (facets[:, :, SIMILARITY] / np.float64(255)) ** 2
@@ -48,8 +56,7 @@ def _independence(compared: Compared, others: Array) -> Array:
 def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
     """Evidence from how the likely matches agree, against how strangers do."""
     matches, match_rarity = count_uses(sample.compared, chances * sample.anchored / 2)
-    strangers, _ = count_uses(sample.random, np.ones(len(sample.random.facets)))
-    nearby, nearby_rarity = count_uses(sample.compared, np.ones(len(chances)))
+    strangers, (nearby, nearby_rarity) = sample.strangers, sample.nearby
 
     def shares(counts: Array, usual: Array, strength: float) -> Array:
         counts = counts[:, 1:LEVELS] + strength * usual[1:]
@@ -57,7 +64,7 @@ def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
 
     m, u = (
         shares(matches, _USUAL_MATCH, _PRIOR_MATCHES),
-        shares(strangers, _USUAL_STRANGER, min(_PRIOR_STRANGERS, len(sample.random.facets) / 4 + 20)),
+        shares(strangers, _USUAL_STRANGER, min(_PRIOR_STRANGERS, strangers[0, :LEVELS].sum() / 4 + 20)),
     )
     rarity = (match_rarity + nearby_rarity / (nearby[:, :LEVELS] + 1e-9)) / (matches[:, :LEVELS] + 1)
     ratios = np.log(m / u)
@@ -70,16 +77,29 @@ def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
     for state in (1, 2):  # an MFD starts out as one more level: kept is close to equal
         table[:, DEPENDENCY_AT + state] = (0.5, -0.5)[state - 1]
 
-    correlation = _independence(sample.compared, np.flatnonzero(chances < 0.5))
-    scale = sample.weights / np.maximum(correlation**2 @ (sample.weights > 0), 1)
+    correlation = _correlation(sample.compared, np.flatnonzero(chances < 0.5))
+    independence = 1 / np.maximum(correlation**2 @ (sample.weights > 0), 1)
+    scale = sample.weights * independence
     importance = (scale * (m * ratios)[:, 1:].sum(axis=1).clip(0.05)).astype(np.float32)
     filled = 1 - nearby[:, 0] / max(len(chances), 1)
+    close = shares(nearby - matches, _USUAL_STRANGER, 1.0)
+    profiles = [
+        m[:, EQUAL],
+        m @ _LEVEL_SIMILARITY,
+        close[:, EQUAL],
+        close @ _LEVEL_SIMILARITY,
+        u @ _LEVEL_SIMILARITY,
+        filled,
+    ]
     return Evidence(
         table=(table * scale[:, None]).astype(np.float32),
         importance=importance,
         information=(
             scale * np.minimum(-np.log(u[:, EQUAL : ONE_EDIT + 1].sum(axis=1)), equal_rarity).clip(0.05)
         ).astype(np.float32),
+        independence=independence,
+        matches=np.ascontiguousarray(m),
+        profiles=np.array([*profiles, *sample.profiles]),
         leading=int(np.argmax(importance * filled)),
         whole_row=len(m) - 1 if sample.weights[-1] == 0 else -1,
         prior=-math.log(sample.rivals + 20),
@@ -89,17 +109,8 @@ def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
 @kernel
 def _summarise(compared: Compared, evidence: Evidence, usual: float, start: int, stop: int, out: Array) -> None:
     for pair in range(start, stop):
-        gained, lost, present, agreed, equal, worst, possible, plain, rare = (
-            0.0,
-            0.0,
-            1e-6,
-            0.0,
-            0.0,
-            0.0,
-            1e-6,
-            0.0,
-            0.0,
-        )
+        gained = lost = agreed = equal = worst = plain = rare = 0.0
+        present = possible = 1e-6
         for at in range(len(evidence.table)):
             facets, importance = compared.facets[pair, at], evidence.importance[at]
             if facets[LEVEL] and importance:

@@ -17,6 +17,7 @@ class Network(NamedTuple):
 
     hidden: Array  # unit, feature; the last column is the bias
     output: Array  # for each unit
+    cells: Array  # a layer applied to each cell and pooled, which gives the last features; may be empty
 
 
 @kernel
@@ -56,4 +57,4 @@ def sigmoid(logits: Array) -> Array:
 def shipped_networks() -> dict[str, Network]:
     """Fitted by benchmarks/calibrate.py."""
     stored = json.loads((files(__package__) / "networks.json").read_text())
-    return {name: Network(*(np.array(part, np.float32) for part in parts)) for name, parts in stored.items()}
+    return {name: Network(*(np.array(part, np.float32, ndmin=1) for part in parts)) for name, parts in stored.items()}

@@ -9,13 +9,16 @@ from mfdmatch.blocking.pairs import neighbour_keys, pair_keys, pairs_of
 from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.distinct import mix, sorted_unique
 from mfdmatch.columns.records import Records
+from mfdmatch.deciding.weights import count_uses
 from mfdmatch.matching.compare import WHOLE_ROW, Compared, Comparer
+from mfdmatch.matching.measures import LEVEL, SIMILARITY
 from mfdmatch.native import Array
 
 ANCHORS = 1200
 _WHOLE_TABLE = 5000  # up to this many records, all are anchors
 _FOLLOWED = 2  # an anchor's nearest neighbours are searched from too, to see whether they have a better match
-_RANDOM_PAIRS = 12_000
+_FOLLOWED_RANKS = [0, 1, 2, 3, 4, 6, 8, 10, 12, 15]
+_RANDOM_PAIRS, _BLIND_LESSONS, _MOST_TAUGHT = 8000, 2500, 40_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,12 @@ class Sample:
     labelled: Array  # the pairs that a person has marked
     labels: Array  # for each of those, 1 for same and 0 for different
     second_file: Array  # for each node
-    random: Compared  # pairs drawn blindly
+    lessons: Compared  # what the weights are fitted on: the pairs in `taught`, then some drawn blindly
+    taught: Array
+    strangers: Array  # count_uses of pairs drawn blindly
+    nearby: tuple[Array, Array]  # count_uses of the pairs here
+    comparators: Array  # for each comparison
+    profiles: Array  # rows of facts about each comparison's column: how many values are unique, their length and digits
     rivals: int  # how many records one record could be matched with
     two_files: bool
     weights: Array  # for each comparison, as the rules give them; 0 for the whole row
@@ -54,6 +62,17 @@ def _random_pairs(records: Records) -> Array:
     return pairs_of(sorted_unique(pair_keys(first, second)[first != second]))
 
 
+def _profile(comparer: Comparer, column: int) -> list[float]:
+    records, rarity = comparer.records, comparer.rarity
+    values = records.codes[:: records.size // 500 + 1, column]
+    values = values[values >= 0]
+    if column == WHOLE_ROW or not len(values):
+        return [1.0, 1.0, 0.0]
+    text = records.text.take(values).data
+    digits = ((text >= 48) & (text <= 57)).sum() / (len(text) + 1)
+    return [(rarity.surprisal[values] >= rarity.rarest[column]).mean(), np.log1p(len(text) / len(values)) / 5, digits]
+
+
 def draw_sample(
     comparer: Comparer,
     anchors: Array,
@@ -68,7 +87,9 @@ def draw_sample(
     label_keys = pair_keys(*labelled.T)
     followed = np.setdiff1d(np.append(found[:, :_FOLLOWED], labelled), np.append(anchors, -1)).astype(np.int32)
     keys = sorted_unique(
-        np.concatenate([neighbour_keys(anchors, found), neighbour_keys(followed, neighbours(followed)[:, :12])])
+        np.concatenate(
+            [neighbour_keys(anchors, found), neighbour_keys(followed, neighbours(followed)[:, _FOLLOWED_RANKS])]
+        )
     )
     keys = sorted_unique(np.concatenate([keys[comparer.allowed(pairs_of(keys))], label_keys]))
     pairs = pairs_of(keys)
@@ -77,18 +98,32 @@ def draw_sample(
     node_of[nodes] = np.arange(len(nodes))
     role = np.zeros(records.size, np.uint8)
     role[followed], role[anchors] = 1, 2
-    random = _random_pairs(records)
+    random, compared = _random_pairs(records), comparer.compare_all(pairs)
+    blind, anchored = comparer.compare_all(random), (role[pairs[:, 0]] >> 1) + (role[pairs[:, 1]] >> 1)
+    taught = np.flatnonzero(anchored > 0)
+    taught = sorted_unique(np.append(taught[:: len(taught) // _MOST_TAUGHT + 1], np.searchsorted(keys, label_keys)))
+    # A few huge clusters make some blind pairs matches, so leave out those that look it.
+    likeness = blind.facets[:, :, SIMILARITY].sum(axis=1) / (255 * (blind.facets[:, :, LEVEL] > 0).sum(axis=1) + 1)
+    unlike, strangers = (
+        np.flatnonzero(likeness < 0.3)[:: len(random) // _BLIND_LESSONS + 1],
+        (likeness < 0.6) | ((likeness >= 0.6).sum() < 0.005 * len(random)),
+    )
     return Sample(
         records=nodes,
         graph=graph_of(node_of[pairs], len(nodes)),
-        compared=comparer.compare_all(pairs),
+        compared=compared,
         searched=role[nodes] > 0,
-        anchored=(role[pairs[:, 0]] >> 1) + (role[pairs[:, 1]] >> 1),
+        anchored=anchored,
+        lessons=Compared.joined([compared.take(taught), blind.take(unlike)]),
+        taught=taught,
         anchors=len(anchors),
         labelled=np.searchsorted(keys, label_keys),
         labels=(np.arange(len(labelled)) < len(same)).astype(np.float32),
         second_file=nodes >= records.first_file,
-        random=comparer.compare_all(random),
+        strangers=count_uses(blind, strangers)[0],
+        nearby=count_uses(compared, np.ones(len(pairs))),
+        comparators=comparer.how.comparators,
+        profiles=np.array([_profile(comparer, column) for column in comparer.how.columns]).T,
         rivals=max(records.first_file, records.size - records.first_file),
         two_files=records.two_files,
         weights=np.array(

@@ -1,15 +1,23 @@
 """Fit a table's weights with no labels.
 
-Mutual nearest neighbours seed the evidence. A shipped network turns column-blind summaries of that evidence into
-chances, the table's own weights are fitted to those, and the two take turns. The networks were fitted on tables
-with known answers, which is what keeps the loop from drifting to "same city" as plain EM does.
+Mutual nearest neighbours seed the evidence. A shipped network turns a column-blind description of each pair into a
+chance, the table's own weights are fitted to those chances, and the two take turns. The networks were fitted on
+tables with known answers, which is what keeps the loop from drifting to "same city" as plain EM does.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from mfdmatch.deciding.context import RIVAL_FEATURES, SHARED_FEATURES, as_assignment, write_rivals, write_shared
+from mfdmatch.deciding.cells import Cells, describe_cells, write_pooled
+from mfdmatch.deciding.context import (
+    RIVAL_FEATURES,
+    SHARED_FEATURES,
+    as_assignment,
+    squashed,
+    write_rivals,
+    write_shared,
+)
 from mfdmatch.deciding.evidence import (
     PLAIN_SHARE,
     ROW_SIMILARITY,
@@ -25,52 +33,23 @@ from mfdmatch.deciding.sample import Sample
 from mfdmatch.deciding.weights import Weights, fit_weights, score
 from mfdmatch.native import Array
 
+ROUNDS = ("first", "second", "third")  # the names of their networks
+_SHARPNESS = 1.5
+_LABEL_WORTH = 12.0  # a marked pair counts for this many unmarked ones
+
 
 @dataclass(frozen=True)
 class Belief:
     chances: Array  # for each pair of the sample
+    logits: Array | None = None  # as the last network gave them
     weights: Weights | None = None
 
 
-def squashed(logits: Array) -> Array:
-    return np.arcsinh(logits * np.float32(0.5))
-
-
-def seed(sample: Sample) -> Belief:
-    """Pairs that are each other's best, the more so the more they agree."""
-    out = np.empty((SUMMARIES + RIVAL_FEATURES, len(sample.anchored)), np.float32)
-    write_summaries(sample, estimate_evidence(sample, np.zeros(out.shape[1], np.float32)), out)
-    write_rivals(sample.graph, out[TOTAL] + out[SHARE], -3.0, sample.searched, out, SUMMARIES)
-    return Belief((out[SUMMARIES] >= 0) * out[SHARE] ** 2)
-
-
-def weigh(sample: Sample, belief: Belief, evidence: Evidence) -> Weights:
-    """Fit the table's own weights to the present chances."""
-    amounts = (sample.anchored > 0).astype(np.float32)
-    return fit_weights(sample.compared, belief.chances, amounts, evidence.as_weights(), belief.weights)
-
-
-def describe(sample: Sample, belief: Belief, learned: bool) -> tuple[Array, Weights | None]:
-    """Feature, pair -> what the networks see. Once `learned`, that includes the verdict of the table's weights."""
-    evidence, graph = estimate_evidence(sample, belief.chances), sample.graph
-    rows = SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 3 + learned * (RIVAL_FEATURES + 1)
-    out = np.empty((rows, len(belief.chances)), np.float32)
-    write_summaries(sample, evidence, out)
-    at = SUMMARIES
-    for scores, floor in ((out[TOTAL], -3.0), (out[SHARE], 0.0), ((out[PLAIN_SHARE] + out[ROW_SIMILARITY]) / 2, 0.0)):
-        write_rivals(graph, scores, floor, sample.searched, out, at)
-        at += RIVAL_FEATURES
-    weights = weigh(sample, belief, evidence) if learned else None
-    logits = score(weights or evidence.as_weights(), sample.compared)
-    write_shared(graph, sigmoid(logits) if learned else sigmoid(12 * (out[SHARE] - 0.7)), out, at)
-    at += SHARED_FEATURES
-    out[at] = sample.two_files
-    out[at + 1] = squashed(as_assignment(graph, logits + 2)) if sample.two_files else 0
-    out[at + 2] = np.average(out[SHARE], weights=belief.chances + 1e-9)
-    if learned:
-        out[at + 3] = squashed(logits)
-        write_rivals(graph, out[at + 3], -3.0, sample.searched, out, at + 4)
-    return out, weights
+@dataclass(frozen=True)
+class Description:
+    features: Array  # feature, pair
+    cells: Cells
+    weights: Weights | None
 
 
 @dataclass(frozen=True)
@@ -81,21 +60,86 @@ class Lesson:
     cardinality: str
 
 
+def seed(sample: Sample) -> Belief:
+    """Pairs that are each other's best, the more so the more they agree."""
+    out = np.empty((SUMMARIES + RIVAL_FEATURES, len(sample.anchored)), np.float32)
+    write_summaries(sample, estimate_evidence(sample, np.zeros(out.shape[1], np.float32)), out)
+    write_rivals(sample.graph, out[TOTAL] + out[SHARE], -3.0, sample.searched, out, SUMMARIES)
+    chances = (out[SUMMARIES] >= 0) * out[SHARE] ** 2
+    chances[sample.labelled] = sample.labels
+    return Belief(chances)
+
+
+def weigh(sample: Sample, belief: Belief, evidence: Evidence) -> Weights:
+    """Fit the table's own weights to the present chances."""
+    amounts, targets = np.ones(len(sample.lessons.facets), np.float32), np.zeros(len(sample.lessons.facets), np.float32)
+    amounts[np.searchsorted(sample.taught, sample.labelled)] = _LABEL_WORTH
+    # Doubt about the whole table would flatten every weight, so the chances are sharpened.
+    chances = belief.chances[sample.taught]
+    targets[: len(chances)] = chances**_SHARPNESS / (chances**_SHARPNESS + (1 - chances) ** _SHARPNESS)
+    return fit_weights(sample.lessons, targets, amounts, evidence.as_weights(), belief.weights)
+
+
+def _plural_shares(sample: Sample, chances: Array) -> list[float]:
+    """For each file: of the other file's records that have a likely match in it, the share that have several."""
+    partners = np.bincount(sample.graph.pairs[chances > 0.5].ravel(), minlength=sample.graph.size)
+    files = (sample.second_file, ~sample.second_file) if sample.two_files else (True, True)
+    return [
+        (partners[file & sample.searched] > 1).sum() / ((partners[file & sample.searched] > 0).sum() + 2)
+        for file in files
+    ]
+
+
+def describe(sample: Sample, belief: Belief) -> Description:
+    """What a network sees. After the first round, that includes the verdicts of the last and of the table's weights."""
+    evidence, graph, learned = estimate_evidence(sample, belief.chances), sample.graph, belief.logits is not None
+    weights = weigh(sample, belief, evidence) if learned else None
+    own = score(weights or evidence.as_weights(), sample.compared)
+    last = own if belief.logits is None else belief.logits
+    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 9, len(own)), np.float32)
+    write_summaries(sample, evidence, out)
+    at, own_row, last_row = SUMMARIES + 9, SUMMARIES, SUMMARIES + 1
+    out[own_row], out[last_row] = squashed(own), squashed(last) if learned else out[SHARE] * 4 - 2
+    out[SUMMARIES + 2] = squashed(as_assignment(graph, own + 2)) if sample.two_files else 0
+    plural = _plural_shares(sample, belief.chances if learned else (out[SHARE] > 0.7) & (own > 0))
+    matched = np.bincount(graph.pairs[belief.chances > 0.5].ravel(), minlength=graph.size)[sample.searched] > 0
+    usual = [np.average(out[row], weights=belief.chances + 1e-9) for row in (SHARE, TOTAL)]
+    out[SUMMARIES + 3 : at] = np.array(
+        [sample.two_files, max(plural), matched.mean(), *usual, max(evidence.prior / 8, -1.25)]
+    )[:, None]
+    for scores, floor in (
+        (out[own_row], -3.0),
+        (out[last_row], -3.0),
+        ((out[PLAIN_SHARE] + out[ROW_SIMILARITY]) / 2, 0.0),
+    ):
+        write_rivals(graph, scores, floor, sample.searched, out, at)
+        at += RIVAL_FEATURES
+    write_shared(graph, belief.chances if learned else sigmoid(12 * (out[SHARE] - 0.7)), out, at)
+    return Description(out, describe_cells(sample, evidence, weights), weights)
+
+
+def believe(sample: Sample, description: Description, network: Network) -> Belief:
+    pooled = np.empty((len(network.cells), len(sample.anchored)), np.float32)
+    write_pooled(sample.compared, description.cells, network.cells, pooled)
+    logits = predict(network, np.concatenate([description.features, pooled]))
+    logits[sample.labelled] = 16 * sample.labels - 8
+    return Belief(sigmoid(logits), logits, description.weights)
+
+
 def infer_cardinality(sample: Sample, chances: Array) -> str:
     """A file is `n` if records of the other file often have several likely matches in it."""
-    partners = np.bincount(sample.graph.pairs[chances > 0.5].ravel(), minlength=sample.graph.size)
-    limits = []
-    for other_file in (sample.second_file, ~sample.second_file):
-        counts = partners[other_file & sample.searched]
-        limits.append("n" if (counts > 1).sum() > 0.12 * (counts > 0).sum() else "1")
+    limits = ["n" if share > 0.12 else "1" for share in _plural_shares(sample, chances)]
     return ":".join(limits).replace("n:n", "n:m") if sample.two_files else "n:m"
+
+
+def conclude(sample: Sample, belief: Belief, cardinality: str) -> Lesson:
+    evidence = estimate_evidence(sample, belief.chances)
+    cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality
+    return Lesson(belief.chances, weigh(sample, belief, evidence), evidence.importance, cardinality)
 
 
 def teach(sample: Sample, networks: dict[str, Network], cardinality: str) -> Lesson:
     belief = seed(sample)
-    for learned, name in enumerate(("first", "second")):
-        features, weights = describe(sample, belief, bool(learned))
-        belief = Belief(sigmoid(predict(networks[name], features)), weights)
-    evidence = estimate_evidence(sample, belief.chances)
-    cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality
-    return Lesson(belief.chances, weigh(sample, belief, evidence), evidence.importance, cardinality)
+    for name in ROUNDS:
+        belief = believe(sample, describe(sample, belief), networks[name])
+    return conclude(sample, belief, cardinality)

@@ -7,17 +7,16 @@ import numpy as np
 from mfdmatch.columns.frequencies import STEPS_PER_NAT
 from mfdmatch.deciding.network import sigmoid
 from mfdmatch.matching.compare import Compared
-from mfdmatch.matching.measures import DETAIL, DETAILS, LEVEL, LEVELS, RARITY, SIMILARITY
+from mfdmatch.matching.measures import DETAIL, DETAILS, EQUAL, LEVEL, LEVELS, RARITY, SIMILARITY
 from mfdmatch.native import Array, helper, kernel
 
 # A comparison's weights: one for each level, detail and state of its MFD, then two slopes.
 DETAIL_AT, DEPENDENCY_AT = LEVELS, LEVELS + DETAILS
 RARITY_AT, SIMILARITY_AT, WIDTH = DEPENDENCY_AT + 3, DEPENDENCY_AT + 4, DEPENDENCY_AT + 5
-_PER_RARITY = np.float32(1 / (255 * STEPS_PER_NAT))
+PER_RARITY = np.float32(1 / (255 * STEPS_PER_NAT))
 # How far fitting may move the prior weights: all together, one column's together, and one weight alone.
-import os
 
-_SPREAD_ALL, _SPREAD_COLUMN, _SPREAD_WEIGHT = 0.5, float(os.environ.get("SC", 0.4)), float(os.environ.get("SW", 0.7))
+_SPREAD_ALL, _SPREAD_COLUMN, _SPREAD_WEIGHT = 0.5, 0.4, 0.7
 _STEPS = 8
 
 
@@ -30,7 +29,7 @@ class Weights(NamedTuple):
 def evidence_of(table: Array, facets: Array, dependency: int) -> float:
     """What one comparison adds. The weights of MISSING, of no detail and of no MFD are always 0."""
     similarity = np.float32(facets[SIMILARITY])
-    slope = table[RARITY_AT] * _PER_RARITY * np.float32(facets[RARITY]) + table[SIMILARITY_AT] * np.float32(1 / 255)
+    slope = table[RARITY_AT] * PER_RARITY * np.float32(facets[RARITY]) + table[SIMILARITY_AT] * np.float32(1 / 255)
     return (
         table[facets[LEVEL]]
         + table[DETAIL_AT + facets[DETAIL]]
@@ -53,6 +52,25 @@ def score(weights: Weights, compared: Compared) -> Array:
     logits = np.full(len(compared.facets), weights.bias, np.float32)
     _add_evidence(compared, weights.table, logits)
     return logits
+
+
+@kernel
+def _add_shortfalls(compared: Compared, table: Array, amounts: Array, totals: Array) -> None:
+    for pair in range(len(totals)):
+        for at in range(len(table)):
+            facets, weights = compared.facets[pair, at], table[at]
+            if facets[LEVEL] > EQUAL:
+                equal = weights[EQUAL] + weights[SIMILARITY_AT] + weights[RARITY_AT] * PER_RARITY * 255 * facets[RARITY]
+                totals[pair] += amounts[pair, at] * max(
+                    0, equal - evidence_of(weights, facets, compared.dependencies[pair, at])
+                )
+
+
+def shortfall(weights: Weights, compared: Compared, amounts: Array) -> Array:
+    """For each pair, the log odds that it would gain if its values were equal, each cell counted by its amount."""
+    totals = np.zeros(len(amounts), np.float32)
+    _add_shortfalls(compared, weights.table, amounts, totals)
+    return totals
 
 
 def evidence_by_comparison(weights: Weights, compared: Compared) -> Array:
@@ -87,7 +105,7 @@ def _derivatives(
                 count += 1 + (facets[DETAIL] > 0)
                 used[count], values[count] = slot[DEPENDENCY_AT + dependency], 1.0
                 count += dependency > 0
-                used[count], values[count] = slot[RARITY_AT], _PER_RARITY * facets[RARITY] * similarity
+                used[count], values[count] = slot[RARITY_AT], PER_RARITY * facets[RARITY] * similarity
                 used[count + 1], values[count + 1] = slot[SIMILARITY_AT], similarity / 255
                 count += 2 * (similarity > 0)
         used[count], values[count] = len(gradient) - 1, 1.0
@@ -104,7 +122,7 @@ def _count_uses(compared: Compared, amounts: Array, counts: Array) -> None:
         for at in range(len(counts) if amounts[pair] else 0):
             facets, amount = compared.facets[pair, at], amounts[pair]
             counts[at, facets[LEVEL], 0] += amount
-            counts[at, facets[LEVEL], 1] += amount * _PER_RARITY * facets[RARITY] * facets[SIMILARITY]
+            counts[at, facets[LEVEL], 1] += amount * PER_RARITY * facets[RARITY] * facets[SIMILARITY]
             counts[at, DETAIL_AT + facets[DETAIL], 0] += amount
             counts[at, DEPENDENCY_AT + compared.dependencies[pair, at], 0] += amount
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from mfdmatch.columns.edits import LONGEST, decode, new_scratch, shared_ends
 from mfdmatch.columns.frequencies import Rarity
+from mfdmatch.columns.grams import plainly_differ
 from mfdmatch.columns.normalise import SPACE
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.matching.measures import (
@@ -42,6 +43,9 @@ class Comparisons(NamedTuple):
     comparators: Array
     partners: Array  # the column that this one may be swapped with, or -1
     pooled: Array  # the columns that make up the whole row
+
+    def only(self, chosen: Array) -> "Comparisons":
+        return Comparisons(self.columns[chosen], self.comparators[chosen], self.partners[chosen], self.pooled)
 
 
 def pooled_columns(plan: Plan) -> list[int]:
@@ -84,16 +88,17 @@ def find_swaps(records: Records, plan: Plan, likely: Array) -> list[tuple[int, i
 
 
 @helper
-def _read_ahead(records: Records, rarity: Rarity, pairs: Array, pair: int) -> None:
+def _read_ahead(records: Records, rarity: Rarity, columns: Array, pairs: Array, pair: int) -> None:
     """Values are all over memory. Fetch a pair's codes, then their offsets, then their text, some pairs early."""
     codes, last = records.codes, len(pairs) - 1
     for side in range(2):
         prefetch(codes, np.int64(pairs[min(pair + 3 * _AHEAD, last), side]) * codes.shape[1])
-        for value in codes[pairs[min(pair + 2 * _AHEAD, last), side]]:
-            prefetch(records.text.offsets, value)
-            prefetch(rarity.surprisal, value)
-        for value in codes[pairs[min(pair + _AHEAD, last), side]]:
-            prefetch(records.text.data, records.text.offsets[max(value, 0)])
+        later, sooner = codes[pairs[min(pair + 2 * _AHEAD, last), side]], codes[pairs[min(pair + _AHEAD, last), side]]
+        for column in columns:
+            prefetch(records.text.offsets, later[column])
+            prefetch(rarity.surprisal, later[column])
+            prefetch(rarity.bitmaps, later[column])
+            prefetch(records.text.data, records.text.offsets[max(sooner[column], 0)])
 
 
 @helper
@@ -122,14 +127,14 @@ def _spell(records: Records, codes: Array, value: int, pooled: Array, out: Array
 
 @kernel
 def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, space: Workspace, out: Array) -> None:
-    scratch, memo, large = space.scratch, space.memo, len(records.keys) > 50_000
+    scratch, memo, large = space.scratch, space.memo, len(records.keys) > 100_000
     for pair in range(len(pairs)):
         if large:
-            _read_ahead(records, rarity, pairs, pair)
+            _read_ahead(records, rarity, how.columns, pairs, pair)
         first, second = records.codes[pairs[pair, 0]], records.codes[pairs[pair, 1]]
         for at in range(len(how.columns)):
             column, comparator, partner = how.columns[at], how.comparators[at], how.partners[at]
-            a, b, slot, key, flags = -1, -1, 0, 0, 0
+            a, b, slot, key, flags, differ = -1, -1, 0, 0, 0, False
             if column != WHOLE_ROW:
                 a, b = first[column], second[column]
                 if partner >= 0 and _crossed(records, first, second, column, partner):
@@ -140,13 +145,17 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
                 if a == b or (flags and records.keys[a] == records.keys[b]):
                     out[pair, at] = packed(EQUAL, 0, min(rarity.surprisal[a], rarity.surprisal[b]), 1.0) | flags
                     continue
+                differ = plainly_differ(rarity.bitmaps[a], rarity.bitmaps[b])
+                if differ and comparator == EDITS:
+                    out[pair, at] = packed(FAR, 0, 0, 0.0)
+                    continue
                 key = a << 32 | b
                 slot = (a * 0x2C1B3C6D + b * 0x61C88647) >> 12 & len(memo) - 1
                 if memo[slot, 0] == key:
                     out[pair, at] = memo[slot, 1]
                     continue
             found, left, right, edits, prefix = packed(FAR, 0, 0, 0.0), scratch.first[:0], scratch.second[:0], 9, 0
-            if comparator != EQUALITY and (comparator != GAP or rarity.typos[column]):
+            if comparator != EQUALITY and (comparator != GAP or (rarity.typos[column] and not differ)):
                 left = scratch.first[: _spell(records, first, a, how.pooled, scratch.first)]
                 right = scratch.second[: _spell(records, second, b, how.pooled, scratch.second)]
                 if comparator == EDITS or (abs(len(left) - len(right)) <= 2 and column != WHOLE_ROW):
@@ -175,6 +184,10 @@ class Compared(NamedTuple):
 
     def take(self, pairs: Array) -> "Compared":
         return Compared(self.facets[pairs], self.dependencies[pairs])
+
+    @classmethod
+    def joined(cls, parts: "list[Compared]") -> "Compared":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -208,7 +221,9 @@ class Comparer:
     def compare(self, pairs: Array) -> Compared:
         """Pairs are rows of (lower record, higher record)."""
         space = new_workspace()
-        facets = self.facets(pairs, self.how, space)
+        return self.with_dependencies(pairs, self.facets(pairs, self.how, space), space)
+
+    def with_dependencies(self, pairs: Array, facets: Array, space: Workspace) -> Compared:
         states = np.zeros(facets.shape[:2], np.uint8)
         if self.plan.dependencies:
             verdicts = self.dependency_verdicts(pairs, facets, space)
@@ -222,7 +237,7 @@ class Comparer:
     def compare_all(self, pairs: Array) -> Compared:
         """The same, on all cores."""
         parts = in_chunks(lambda start, stop: self.compare(pairs[start:stop]), len(pairs), 8192)
-        return Compared(*map(np.concatenate, zip(*parts, strict=True)))
+        return Compared.joined(parts)
 
     def allowed(self, pairs: Array) -> Array:
         """Whether each pair keeps every guarantee."""

@@ -18,6 +18,11 @@ MISSING, EQUAL, ONE_EDIT, TWO_EDITS, CLOSE = range(5)
 FAR, UNPARSED, LEVELS = 10, 11, 12
 DETAILS = 34
 SWAPPED = DETAILS - 1
+# Details of text compared by edits: 1 to 4 say how the two start or end alike; after a typo, 4 more for each
+# step of _establishment. By words: 1 to 4 say how much of one is in the other; 4 more for each step of number clash.
+PREFIXED, ESTABLISHED = np.arange(4, 21, 4), np.arange(13, 21)
+CONTAINED = np.array([detail for detail in range(1, 21) if detail % 4 in (3, 0)])
+SAME_NUMBERS, CONFLICTING_NUMBERS = np.arange(5, 9), np.arange(13, 21)
 _SIMILARITY_STEPS = np.array([0.85, 0.7, 0.55, 0.4, 0.25, 0.1])
 _RANK_STEPS = np.array([1 / 1024, 1 / 256, 1 / 64, 1 / 20, 1 / 8, 1 / 3])
 _MEMO_SLOTS = 1 << 14
@@ -131,6 +136,10 @@ def compare_quantities(records: Records, rarity: Rarity, column: int, a: int, b:
     if gap == 0:
         return packed(EQUAL, 0, most, 1.0)
     level, detail, surprisal = UNPARSED, 0, 0
+    apart = abs(rarity.rank[a] - rarity.rank[b])
+    if rarity.single_day[column] and abs(abs(gap) - 86400) < 7200:  # overnight, one side has the wrong date
+        gap = abs(abs(gap) - 86400) + 60
+        apart = gap / 60_000
     if not math.isnan(gap):
         size = abs(gap) / max(abs(records.number[a]), abs(records.number[b])) if rarity.relative[column] else abs(gap)
         octaves = math.log2(size / rarity.units[column] + 1)
@@ -138,7 +147,7 @@ def compare_quantities(records: Records, rarity: Rarity, column: int, a: int, b:
             15, int(max(0.0, 2 * octaves - 8) + min(octaves, 6) / 3 if rarity.relative[column] else octaves)
         )
         detail += 16 if gap < 0 and records.two_files else 0
-        share = 2 * abs(rarity.rank[a] - rarity.rank[b]) + math.exp(-most / STEPS_PER_NAT)
+        share = 2 * apart + math.exp(-most / STEPS_PER_NAT)
         level, surprisal = CLOSE, int(max(0.0, -math.log(share)) * STEPS_PER_NAT)
         for step in _RANK_STEPS:
             level += share >= step
