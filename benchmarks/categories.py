@@ -8,6 +8,7 @@ import tempfile
 import time
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -102,6 +103,20 @@ def accuracy(columns: list[pd.DataFrame], names: Sequence[str]) -> None:
         markdown.row(name, *(["not installed", *[""] * 4] if _is_missing(name) else _score(METHODS[name], columns)))
 
 
+def kinds(columns: list[pd.DataFrame]) -> None:
+    """Our merges by reason. A merge with two reasons counts under both."""
+    made: Counter[str] = Counter()
+    right: Counter[str] = Counter()
+    for column in columns:
+        entity = dict(zip(column["value"], column["entity"], strict=True))
+        for merge in dedupe_categories(column["value"], column["count"]).merges.values():
+            made.update(merge.reason.split(", "))
+            right.update(merge.reason.split(", ") if entity[merge.value] == entity[merge.canonical] else ())
+    markdown.header("kind", "values merged", "the labels agree")
+    for kind, count in made.most_common():
+        markdown.row(kind, count, f"{right[kind] / count:.0%}")
+
+
 def typed_column(size: int) -> dict[str, int]:
     """Phrases of one to four words with skewed counts; a fifth also come misspelt or in capitals."""
     chance, words = random.Random(0), list(dictionary())[:30_000]
@@ -154,6 +169,8 @@ def main(folder: Path, only: str | None, names: tuple[str, ...]) -> None:
     warnings.simplefilter("ignore")  # the peers warn on most columns
     if only != "speed":
         accuracy(columns, names or list(METHODS))
+        click.echo()
+        kinds(columns)
         click.echo()
     if only != "accuracy":
         speed(columns)

@@ -1,4 +1,4 @@
-"""Forms that are another with something added: `Houston TX 77055`, `Acme Inc`, `Wacker Drive`."""
+"""Forms that are another with something added: `Houston TX 77055`, `Acme Inc`, `Oak Street`."""
 
 import re
 from collections import Counter, defaultdict
@@ -106,7 +106,9 @@ class Suffixes:
             words = words[:-size]
             states |= {min(places, key=lambda place: (place.scheme != "US", place)).code}
             if base := self._find(words, form):
-                return base, states, odds
+                own = {place.code for place in places_named(base.words) if place.scheme in WELL_KNOWN}
+                is_elsewhere = own and any("-" in code and code not in own for code in states)  # Washington DC
+                return None if is_elsewhere else (base, states, odds)
         return None
 
     def _find(self, words: Words, whole: Form) -> Form | None:

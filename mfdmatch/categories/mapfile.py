@@ -51,7 +51,9 @@ def _cells(table: Table, header: str) -> list[str]:
             f"{table.name} is not a category map: its header has no `{header}`. "
             "A map starts with column,value,canonical; make one with `mfdmatch categories`."
         ) from None
-    return [_unguarded(text or "") for text in table.text[name].to_pylist()]
+    # Padding is part of a value, except in a map typed as `column, value, canonical`.
+    padding = " " * table.cells.column_names[table.text.column_names.index(name)].startswith(" ")
+    return [_unguarded((text or "").removeprefix(padding)) for text in table.text[name].to_pylist()]
 
 
 def _followed(direct: dict[str, str], rows: dict[str, int], file: str) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """In answers to an open question, a one-off phrase around a common answer is that answer.
 
-Elsewhere the added words are the point (`Senior Attorney`), so the column must show what it is: typed freely, with
+Elsewhere the added words are the point (`Senior Engineer`), so the column must show what it is: typed freely, with
 some sentences, and with a seventh of its rows in answers that nobody else gave. A model learns nothing from those.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -34,17 +35,24 @@ def _is_country(words: Words) -> bool:
     return {place.scheme for place in named if place.scheme in WELL_KNOWN} == {WORLD}
 
 
+def _is_direction(answer: Form) -> bool:
+    """A word after a direction makes a name of its own: West End, Central Park."""
+    return joined(content(answer.words)) in COMPASS | {"central", "middle"}
+
+
 class OpenAnswers:
     def __init__(self, column: Column) -> None:
         self.known = forms_by_content(column) if _is_open(column) else {}
         self.rows = {form: form.root.entity_rows for form in self.known.values()}
+        places = reversed(list(enumerate(column.form_of.values()))) if self.known else ()
+        self.seniority = {form.root: place for place, form in places}  # of each entity's commonest value
         followed = defaultdict(set)
         for form in self.known.values():
             for answer, ending in self._endings(form):
-                if COMPASS.isdisjoint(content(answer.words)):  # West Coast is a name of its own
+                if self.rows[answer] >= _COMMON and not _is_direction(answer):
                     followed[ending].add(answer.root)
         # Endings that follow many answers and tell none apart, as in "... region".
-        self.fillers = {ending for ending, answers in followed.items() if len(answers) > 1 and self._is_idle(ending)}
+        self.fillers = {ending for ending, answers in followed.items() if len(answers) > 2 and self._is_idle(ending)}
 
     def _is_idle(self, ending: Words) -> bool:
         answer = self.known.get(joined(ending))
@@ -59,11 +67,18 @@ class OpenAnswers:
 
     def links(self, forms: Sequence[Form]) -> Iterator[Link]:
         for form in forms if self.known else ():
-            padded = [answer for answer, ending in self._endings(form) if ending in self.fillers or _is_country(ending)]
-            if padded:
-                yield Link(form, padded[-1], (EXTRA,), 1.7)
-            elif form.entity_rows < _COMMON and NEGATIONS.isdisjoint(form.words) and (answers := self._within(form)):
-                yield Link(form, max(answers, key=self.rows.__getitem__), (EXTRA,), 1.2 if len(answers) == 1 else 0.9)
+            if link := self._link(form):
+                # The commonest value names an entity, and `New York City` must not come to name New York.
+                renames = self.seniority.get(form, math.inf) < self.seniority[link.target.root]
+                yield link._replace(odds=0.0) if renames else link
+
+    def _link(self, form: Form) -> Link | None:
+        for answer, ending in reversed(list(self._endings(form))):
+            if _is_country(ending) or ending in self.fillers and not _is_direction(answer):
+                return Link(form, answer, (EXTRA,), 1.7)
+        if form.entity_rows < _COMMON and NEGATIONS.isdisjoint(form.words) and (answers := self._within(form)):
+            return Link(form, max(answers, key=self.rows.__getitem__), (EXTRA,), 1.2 if len(answers) == 1 else 0.9)
+        return None
 
     def _within(self, form: Form) -> list[Form]:
         """The common answers in a form, but not those inside a longer name, as Virginia is in West Virginia."""
@@ -83,4 +98,4 @@ class OpenAnswers:
                     continue
                 covered = stop
                 break
-        return states if named else answers  # Southern Illinois is not the South
+        return states if named else answers  # Southern Oregon is not the South

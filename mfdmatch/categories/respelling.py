@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 
     rarity: float  # log of how many times commoner the target is
     in_phrase: bool
-    has_full_stop: bool
+    texts: str  # both values, to see which words have a full stop
 
 
 def _misspelling(rare: str, common: str, setting: Setting) -> float | None:
@@ -88,7 +88,7 @@ def _word_change(rare: str, common: str, setting: Setting) -> Change | None:
         changes.append(Change(GRAMMAR, -0.8))  # never more than a suggestion: Market, Marketing
     if setting.in_phrase and english.names_people_of(long, short) and places_named((short,)):
         changes.append(Change(GRAMMAR, 2.5))
-    if setting.in_phrase and (odds := _abbreviation(short, long, setting.has_full_stop)) is not None:
+    if setting.in_phrase and (odds := _abbreviation(short, long, f"{short}." in setting.texts)) is not None:
         changes.append(Change(ABBREVIATION, odds))
     if (odds := _misspelling(rare, common, setting)) is not None:
         kind = _REAL_WORD if is_english(rare) and is_english(common) else MISSPELLING
@@ -129,9 +129,9 @@ def _explain(form: Form, target: Form) -> Link | None:
     one, other = content(form.words), content(target.words)
     rare, common = _differing(one, other)
     rarity = max(0.0, min(6.0, math.log(max(target.entity_rows, 1) / max(form.entity_rows, 1))))
-    setting = Setting(rarity, min(len(one), len(other)) > 1, "." in form.text or "." in target.text)
+    setting = Setting(rarity, min(len(one), len(other)) > 1, f"{form.text} {target.text}".lower())
     found = _changes(rare, common, setting)
-    is_humped = len(one) + len(other) > 2 and form.text.isalpha() and target.text.isalpha()  # JavScript is one word
+    is_humped = len(one) + len(other) > 2 and form.text.isalpha() and target.text.isalpha()  # PowrPoint is one word
     if is_humped and (whole := _word_change(form.key, target.key, setting._replace(in_phrase=False))):
         found = [whole]
     changes = [change for change in found if change]
@@ -142,7 +142,7 @@ def _explain(form: Form, target: Form) -> Link | None:
     kinds = tuple(dict.fromkeys(change.kind for change in changes))
     odds = min(change.odds for change in changes) - 0.7 * (len(changes) - 1)
     if MISSPELLING in kinds and form.key[-1] != target.key[-1]:
-        odds -= 1.5 * (form.key == one[0] + "s" or target.key == other[0] + "s")  # a plural as well: Coles, Coyle
+        odds -= 1.5 * (form.key == one[0] + "s" or target.key == other[0] + "s")  # a plural as well: Hales, Hayle
     return Link(form, target, kinds, odds)
 
 

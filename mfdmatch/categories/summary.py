@@ -20,6 +20,10 @@ def _short(text: str, width: int = 40) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def some_columns(names: Sequence[str]) -> str:
+    return ", ".join(_short(name, 30) for name in names[:8]) + ", ..." * (len(names) > 8)
+
+
 def _statistics(name: str, found: CategoryMap) -> tuple[str, ...]:
     of = found.statistics
     return (
@@ -47,8 +51,8 @@ def describe_maps(maps: Mapping[str, CategoryMap]) -> Iterator[str]:
     for name, found in dirty.items():
         for merge in sorted(found.merges.values(), key=lambda merge: -found.counts[merge.value])[:_EXAMPLES]:
             yield f"{_short(name, 30)}: {_short(merge.value)!r} -> {_short(merge.canonical)!r} ({merge.reason})"
-    if clean := [_short(name, 30) for name in maps if name not in dirty]:
-        yield f"no duplicates in {counted(len(clean), 'column')}: {', '.join(clean[:8])}{', ...' * (len(clean) > 8)}"
+    if clean := [name for name in maps if name not in dirty]:
+        yield f"no duplicates in {counted(len(clean), 'column')}: {some_columns(clean)}"
 
 
 def _some(values: Sequence[str]) -> str:

@@ -27,6 +27,7 @@ from mfdmatch.tables.arrow import one_array, to_numpy
 from mfdmatch.terminal import progress
 
 _TOO_FEW_TO_REPEAT = 30  # rows
+_MOST_CATEGORIES = 10_000  # more are names or addresses, unless the user says otherwise
 _LONGEST_TYPICAL = 100  # bytes
 
 
@@ -44,7 +45,7 @@ def is_categorical(table: Table, name: str) -> bool:
     cells = Cells.of(table.text[name])
     sizes = np.diff(cells.values.offsets)[cells.codes]
     sizes, distinct = sizes[sizes > 0], cells.values.size
-    if distinct < 2 or not len(sizes) or np.median(sizes) > _LONGEST_TYPICAL:
+    if not 2 <= distinct <= _MOST_CATEGORIES or not len(sizes) or np.median(sizes) > _LONGEST_TYPICAL:
         return False
     reading = infer_readings([cells])[0]
     is_small = len(sizes) < _TOO_FEW_TO_REPEAT and reading.kind != "code"

@@ -34,7 +34,9 @@ class Rows(NamedTuple):
 def _look_alike(one: Form, other: Form) -> bool:
     short, long = sorted((one.key, other.key), key=len)
     initials = ["".join(word[0] for word in form.words) for form in (one, other)]
-    return OSA.normalized_similarity(short, long) >= 0.7 or shortens(short, long) or short in initials
+    return (
+        OSA.normalized_similarity(short, long) >= 0.7 or len(short) < 4 and shortens(short, long) or short in initials
+    )
 
 
 class SharedKeys:
@@ -55,9 +57,14 @@ class SharedKeys:
         self.mixed_keys = np.bincount(ranks[sizes > 1], minlength=size)
         members = defaultdict(list)
         few = (sizes > 1) & (sizes <= _MOST_FORMS_A_KEY)
-        for key, rank in zip(keys[few].tolist(), ranks[few].tolist(), strict=True):
-            members[key].append(rank)
-        self.shared = Counter(pair for group in members.values() for pair in permutations(group, 2))
+        for key, rank, count in zip(keys[few].tolist(), ranks[few].tolist(), counts[few].tolist(), strict=True):
+            members[key].append((rank, count))
+        # A key counts only where the target holds most of its other rows: in a jumble, anything meets anything.
+        self.shared: Counter[tuple[int, int]] = Counter()
+        for group in members.values():
+            total = sum(count for _, count in group)
+            for (one, ours), (other, theirs) in permutations(group, 2):
+                self.shared[one, other] += 2 * theirs > total - ours
 
     def _span(self, form: Form) -> slice:
         return slice(self.starts[form.rank], self.starts[form.rank + 1])
@@ -85,7 +92,7 @@ class SharedKeys:
             return link
         if self._support(link.source, link.target):
             return link._replace(kinds=(*link.kinds, self.reason), odds=link.odds + _SUPPORT)
-        if not self.shared[link.source.rank, link.target.rank] and self._expected(link.source, link.target) >= 5:
+        if (link.source.rank, link.target.rank) not in self.shared and self._expected(link.source, link.target) >= 5:
             return link._replace(odds=max(link.odds - _DOUBT, min(link.odds, SUGGEST_ODDS)))
         return link
 
@@ -96,8 +103,12 @@ class SharedKeys:
             if one < other or form not in offered or form.marks != target.marks or opposed(form.key, target.key):
                 continue
             if (shared := self._support(form, target)) and not are_different_places(form.words, target.words):
-                # One shared key may be a mistake in a row; it takes three, or a likeness.
-                yield Link(form, target, (self.reason,), 1.5 * math.log(shared) - 0.7 + 2.0 * _look_alike(form, target))
+                odds = 1.8 * math.log(shared) - 1.0  # one shared key may be a mistake in a row; it takes three
+                if _look_alike(form, target):
+                    odds += 2.3
+                elif 5 * shared < self.mixed_keys[other]:  # a catch-all, as a country is among towns
+                    odds = min(odds, 0.0)
+                yield Link(form, target, (self.reason,), odds)
 
 
 class Consequences:

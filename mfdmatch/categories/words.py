@@ -89,6 +89,6 @@ def is_word(word: str) -> bool:
 
 
 def joined(words: Words) -> str:
-    """Words run together, so that `Mid West` is `Midwest`. Two numbers stay two."""
+    """Words run together, so that `Note Book` is `Notebook`. Two numbers stay two."""
     whole = "".join(words)
     return whole if whole.isalpha() else "".join(word if is_word(word) else f"{word} " for word in words)

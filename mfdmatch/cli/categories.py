@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Find the spellings of each category, and write a map that you can edit and `apply`."""
     from mfdmatch.categories import dedupe_table, write_map
-    from mfdmatch.categories.summary import counted, describe_maps
+    from mfdmatch.categories.summary import counted, describe_maps, some_columns
     from mfdmatch.tables import check_outputs, read_table
 
     output = output or _unused_name(file)
@@ -44,8 +44,8 @@ def command(
     write_map(maps, output)
     for line in describe_maps(maps):
         say(line)
-    if not maps:
-        say(f"no column of {table.name} looks categorical; name one with --column")
+    if not columns and (others := [name for name in table.text.column_names if name not in maps]):
+        say(f"passed over as not categorical (name one with --column): {some_columns(others)}")
     merged = sum(len(found.merges) for found in maps.values())
     suggested = sum(len(found.suggestions) for found in maps.values())
     where = "standard output" if output == "-" else output

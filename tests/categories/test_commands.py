@@ -81,6 +81,11 @@ def test_a_map_survives_a_spreadsheet():
     assert read_map("m.csv") == {"2020": dict(found)} and len(found.merges) == 6
 
 
+def test_a_map_typed_with_spaces():
+    Path("m.csv").write_text("column, value, canonical\nstate, CA, California\n")
+    assert read_map("m.csv") == {"state": {"CA": "California"}}
+
+
 def test_renaming_a_canonical_value_takes_its_variants_along():
     Path("m.csv").write_text("column,value,canonical\nState,CA,California\nState,California,Calif\nState,Utah,UT\n")
     said = run("apply t.csv --map m.csv -o o.csv")

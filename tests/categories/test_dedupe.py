@@ -62,6 +62,7 @@ def test_each_kind_is_merged_and_explained(canonical, variant, reason):
     ER+/PR-|ER-/PR+; $5|€5; 10²|102; 1st|1; 10%|10; employer|employee; sulfate|sulfite; Internet|Intranet
     English to French|French to English; EUR/USD|USD/EUR; Portland|Portland, OR|Portland, ME; Java|JavaScript
     Yes|No|None; 👍|👎; 北京|南京; किला|केला; *|**; +|-|--; Engineer|Engineering|Senior Engineer
+    Washington|Washington DC
     Female|Female (trans); Vitamin|Vitamin A|Vitamin B; Agree|Disagree; Mr|Mrs|Ms|Miss""".replace("\n", ";").split(";"),
 )
 def test_different_things_stay_apart_whatever_the_counts(values):
@@ -115,6 +116,12 @@ def test_phrases_join_a_common_answer_only_in_open_answers():
     found = dedupe_categories(answers | dict.fromkeys(phrases + rambling, 1))
     assert [found[phrase] for phrase in phrases] == ["Pizza", *phrases[1:]]
     assert dedupe_categories(answers | dict.fromkeys(phrases, 1))[phrases[0]] == phrases[0]
+
+
+def test_a_phrase_never_comes_to_name_the_answer_in_it():
+    rambling = [f"it depends on the {word} I think" for word in list(dictionary())[500:540]]
+    found = dedupe_categories(TYPED | {"other.": 1, "New York City": 2, "New York": 1} | dict.fromkeys(rambling, 1))
+    assert found["New York"] == "New York" and "New York City" in found.suggestions
 
 
 def test_codes_whose_case_matters_stay_apart():

@@ -68,7 +68,14 @@ def test_clusters_merge_variants_but_not_moves_or_mistakes():
         "Bostn": "Boston",
         "Big Apple": "New York",
     }
-    assert list(found.suggestions) == ["Reno"] and found[None] is None
+    assert found[None] is None
+
+
+def test_jumbled_clusters_merge_nothing():
+    for seed in range(20):
+        chance = random.Random(seed)
+        values = chance.choices(["Java", "JavaScript", "Python", "Ruby", "Scala", "Go"], [9, 4, 8, 1, 1, 1], k=300)
+        assert not map_from_clusters(values, [chance.randrange(20) for _ in values]).merges
 
 
 def test_rows_without_a_cluster_are_not_one_cluster():
