@@ -1,0 +1,1 @@
+"""A broad random prior over tables with known duplicates, to train the `auto` method on."""
