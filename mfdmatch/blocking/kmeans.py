@@ -29,7 +29,7 @@ class _Effort(NamedTuple):
 def _effort(total: int) -> _Effort:
     if total <= 100_000:
         return _Effort(cell_size=6, rounds=4, budget=2000, cells=12, partners=56)
-    return _Effort(cell_size=3, rounds=2, budget=300, cells=6, partners=12)
+    return _Effort(cell_size=2, rounds=2, budget=300, cells=10, partners=16)
 
 
 class _Rows(NamedTuple):
