@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "CategoryDeduplicator": "categories.estimator",
     "MfdmatchError": "errors",
+    "check": "checking.verify",
     "dedupe_categories": "categories",
     "evaluate": "evaluation.api",
     "impact": "ml.impact",

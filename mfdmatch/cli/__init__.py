@@ -11,6 +11,7 @@ from mfdmatch.errors import MfdmatchError
 
 COMMANDS = [
     "link",
+    "check",
     "evaluate",
     "categories",
     "apply",

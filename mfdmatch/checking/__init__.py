@@ -1,0 +1,1 @@
+"""Verify rules against a table, and draw rules from one."""
