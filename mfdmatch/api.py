@@ -5,12 +5,14 @@ from typing import Any
 
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.job import Labels, Rows, prepare
+from mfdmatch.model import Model
 from mfdmatch.native import use_threads
 from mfdmatch.options import BLOCKERS, CARDINALITIES, METHODS
 from mfdmatch.pipeline import Options, run
-from mfdmatch.results.result import Result
+from mfdmatch.results.result import Result, refuse_model
 from mfdmatch.rules.bind import find_ids
 from mfdmatch.rules.parse import load_rules
+from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import ReadOptions, read_table
 from mfdmatch.timing import Stages
 
@@ -27,6 +29,22 @@ def _check(options: Options, two_files: bool, threads: int | None) -> None:
         raise MfdmatchError(f"cardinality {options.cardinality} needs two files. In one file, use a `unique` rule.")
 
 
+def read_rows(
+    sources: Sequence[Any], rules: Any, id: str | Sequence[str] | None, model: Any, read: ReadOptions | None
+) -> tuple[Rows, Rules, Model | None]:
+    """The tables with their ids, the rules in force, and the model, which is checked against both."""
+    parsed = load_rules(rules)
+    if model is None:
+        tables = [read_table(source, read or ReadOptions()) for source in sources]
+        return Rows(tables, find_ids(tables, parsed, id)), parsed, None
+    from mfdmatch.results.reuse import ids_for, model_from, rules_for
+
+    model = model_from(model)
+    parsed = rules_for(model, None if rules is None else parsed)
+    tables = [read_table(source, read or ReadOptions()) for source in sources]
+    return Rows(tables, ids_for(model, tables, id)), parsed, model
+
+
 def link(
     left: Any,
     right: Any = None,
@@ -37,27 +55,59 @@ def link(
     blocker: str = "auto",
     threshold: float | None = None,
     cardinality: str = "auto",
+    labels: Any = None,
+    model: Any = None,
+    previous: Any = None,
     threads: int | None = None,
+    scheduler: Any = None,
     read: ReadOptions | None = None,
 ) -> Result:
     """Find the rows that are the same thing, in one table or between two.
 
     A table is a path, or a pandas, polars or Arrow table; it is not modified. `rules` is a path or the rules'
-    text. `id` names the id column, or one for each table. The other options are those of `mfdmatch link`.
+    text. `id` names the id column, or one for each table. `labels` is a path, a table or a list of
+    (left id, right id, "same" or "different"). `model` is a saved model's path or an earlier result, and `previous`
+    an earlier output or result. A Dask DataFrame or a `scheduler` spreads the job over a Dask cluster. The other
+    options are those of `mfdmatch link`.
 
     >>> import pandas as pd
     >>> people = pd.DataFrame({"name": ["Ada Lovelace", "Alan Turing", "ada  lovelace"]})
     >>> link(people).cluster_ids.tolist()
     [1, 2, 1]
     """
+    arguments, sources = dict(locals()), [left] if right is None else [left, right]
     options, stages = Options(method, blocker, threshold, cardinality), Stages()
     _check(options, right is not None, threads)
+    if model is not None and method != "auto":
+        raise refuse_model(method)
+    if scheduler is not None or any(type(source).__module__.startswith("dask") for source in sources):
+        from mfdmatch.distributed import link_frames
+
+        return link_frames(sources, scheduler, **_given(arguments))
     with use_threads(threads):
         with stages("read", "reading"):
-            parsed = load_rules(rules)
-            tables = [
-                read_table(source, read or ReadOptions()) for source in ([left] if right is None else [left, right])
-            ]
+            rows, rules, model = read_rows(sources, rules, id, model, read)
+            if labels is not None:
+                from mfdmatch.results.labels import read_labels
+
+                labels = read_labels(labels, rows)
+            if previous is not None:
+                from mfdmatch.results.previous import read_previous
+
+                previous = read_previous(previous.to_arrow() if isinstance(previous, Result) else previous, rows)
         with stages("columns", "reading the columns"):
-            job = prepare(Rows(tables, find_ids(tables, parsed, id)), parsed, Labels.none(), cardinality)
-        return Result(run(job, options, stages), stages)
+            job = prepare(rows, rules, labels or Labels.none(), cardinality, model and model.schema)
+        if rules.of("merge"):
+            from mfdmatch.results.merge import check_policies
+
+            check_policies(job)
+        return Result(run(job, options, stages, model), stages, blocker=blocker, labels=labels, previous=previous)
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The options of `link` that differ from their defaults, but for the scheduler."""
+    return {
+        name: value
+        for name, default in (link.__kwdefaults__ or {}).items()
+        if name != "scheduler" and (value := arguments[name]) is not None and (default is None or value != default)
+    }

@@ -11,6 +11,7 @@ from mfdmatch.errors import MfdmatchError
 
 COMMANDS = [
     "link",
+    "explain",
     "check",
     "evaluate",
     "categories",

@@ -1,23 +1,36 @@
-"""What `link` returns."""
+"""What `link` returns. Each way of looking at it is imported on first use, so a plain run pays for none."""
 
+import os
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.job import Labels
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.summary import summarise
-from mfdmatch.tables import stack
+from mfdmatch.tables import check_outputs, stack
 from mfdmatch.tables.arrow import strings, to_arrow
 from mfdmatch.timing import Stages
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from mfdmatch.categories.categorymap import CategoryMap
+    from mfdmatch.results.explain import Explanation
+    from mfdmatch.results.pairs import Pairs
+    from mfdmatch.results.previous import Previous, Succession
 
-def _made_way(headers: list[object], added: dict[str, pa.Array]) -> list[object]:
+
+def refuse_model(method: str) -> MfdmatchError:
+    return MfdmatchError(f"only method auto has a model to save or reuse, and {method} fits none. Use method auto.")
+
+
+def _made_way(headers: list[Any], added: dict[str, pa.Array]) -> list[Any]:
     """The headers, with any that one of ours would hide renamed: `cluster_id` becomes `input_cluster_id`."""
     renamed = []
     for header in headers:
@@ -31,12 +44,26 @@ def _made_way(headers: list[object], added: dict[str, pa.Array]) -> list[object]
 class Result:
     """The clusters of one `link` job. Arrays follow the input's rows: the first table's, then the second's."""
 
-    def __init__(self, outcome: Outcome, stages: Stages) -> None:
+    def __init__(
+        self,
+        outcome: Outcome,
+        stages: Stages,
+        *,
+        blocker: str = "auto",
+        labels: Labels | None = None,
+        previous: "Previous | None" = None,
+    ) -> None:
         self.outcome, self.stages = outcome, stages
+        self.labels = labels or Labels.none()  # as pairs of rows
+        self._blocker, self._previous = blocker, previous
 
     @cached_property
     def cluster_ids(self) -> Array:
-        """Numbered from 1, in order of first appearance."""
+        """Numbered from 1, in order of first appearance; after a `previous` result, its ids are kept."""
+        return self._succession.cluster_ids if self._previous else self._numbers
+
+    @cached_property
+    def _numbers(self) -> Array:
         clusters = self.outcome.settled.cluster_of[self.outcome.job.record_of_row]
         rows = np.arange(len(clusters), dtype=np.int32)
         first_row = np.empty(self.outcome.job.records.size, np.int32)
@@ -91,8 +118,95 @@ class Result:
         return pa.Table.from_arrays([*ids, *reasons], ["left_id", "right_id", "overruled", "by"])
 
     @cached_property
+    def _succession(self) -> "Succession":
+        from mfdmatch.results.previous import Succession
+
+        if self._previous is None:
+            raise MfdmatchError("changes are counted from an earlier output; give it to `link` as `previous`")
+        return Succession(self._previous, self._numbers)
+
+    @cached_property
+    def changes(self) -> pa.Table:
+        """Each merge and split since `previous`, a row for each part: change, previous_cluster_id, cluster_id, rows."""
+        return self._succession.changes()
+
+    @cached_property
+    def _pairs(self) -> "Pairs":
+        from mfdmatch.results.pairs import Pairs
+
+        return Pairs(self.outcome, self._numbers, self.cluster_ids)
+
+    def pair_tables(self) -> Iterator[pa.Table]:
+        """`pairs` as Arrow tables, a part at a time."""
+        return self._pairs.tables()
+
+    @cached_property
+    def pairs(self) -> "pd.DataFrame":
+        """Every two rows that share a cluster: left_id, right_id, match_score, their cells side by side, cluster_id."""
+        return pa.concat_tables(self.pair_tables()).to_pandas()
+
+    def merged_arrow(self) -> pa.Table:
+        """`merged()` as an Arrow table."""
+        from mfdmatch.results.merge import merged_table
+
+        headers, columns, added = merged_table(self.outcome.job, self._numbers, self.cluster_ids)
+        return pa.Table.from_arrays([*columns, *added.values()], [*_made_way(headers, added), *added])
+
+    def merged(self) -> "pd.DataFrame":
+        """One row for each cluster, with cluster_id and cluster_size. The rules' `merge` lines choose its cells."""
+        return self.merged_arrow().to_pandas()
+
+    @cached_property
+    def _candidates(self) -> Array | None:
+        """Found again when asked for: keeping them would cost every run their memory."""
+        from mfdmatch.auto import find_candidates
+
+        model = self.outcome.model
+        return None if model is None else find_candidates(self.outcome.space, model, self._blocker)[0]
+
+    def _was_compared(self, pair: Array) -> bool | None:
+        pairs = self._candidates
+        return None if pairs is None else bool((pairs[pairs[:, 0] == pair[0, 0], 1] == pair[0, 1]).any())
+
+    def explain(self, a: Any, b: Any) -> "Explanation":
+        """Why the rows with these ids are together or apart. With two tables, `a` is in the first and `b` the second."""
+        from mfdmatch.results.explain import explain
+        from mfdmatch.results.ids import find_pair
+        from mfdmatch.results.reasons import Reasons
+
+        reasons = Reasons(self.outcome, find_pair(self.outcome.job.rows, a, b), self._was_compared)
+        return explain(self.outcome, self.cluster_ids, reasons)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML page, which works offline, to look through the clusters and label the least certain pairs."""
+        from mfdmatch.results.report.page import check_report_name, write_report
+
+        check_report_name(path)
+        check_outputs([], self.outcome.job.rows.tables, others=[path])
+        lines = list(self._succession.summary_lines()) if self._previous else []
+        write_report(path, self.outcome, self._numbers, self.cluster_ids, self.match_scores, self.labels, lines)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Store what was fitted, for `link(model=path)` and `Matcher`."""
+        from mfdmatch.results.store import save_model
+
+        if self.outcome.model is None:
+            raise refuse_model(self.outcome.method)
+        check_outputs([], [*self.outcome.job.rows.tables, self.outcome.job.rules.file], others=[path])
+        save_model(self.outcome.model, path)
+
+    def category_map(self, column: str) -> "CategoryMap":
+        """Each value of a column with its canonical value, where the clusters show two to be spellings of one."""
+        from mfdmatch.categories import map_from_clusters
+        from mfdmatch.results.fields import cells_of, find_column
+
+        job = self.outcome.job
+        return map_from_clusters(cells_of(job, find_column(job, column)).to_pylist(), self._numbers.tolist())
+
+    @cached_property
     def summary(self) -> str:
-        return summarise(self.outcome, self.cluster_ids)
+        later = self._succession.summary_lines() if self._previous else ()
+        return "\n".join([summarise(self.outcome, self._numbers), *(f"{label:10}{text}" for label, text in later)])
 
     def __repr__(self) -> str:
         return self.summary

@@ -1,0 +1,30 @@
+"""mfdmatch explain"""
+
+from typing import Any
+
+import click
+
+from mfdmatch.cli.link import matching_options
+from mfdmatch.cli.options import read_options
+
+
+@click.command("explain")
+@click.argument("arguments", nargs=-1, metavar="FILE [FILE2] ID1 ID2")
+@matching_options
+@read_options
+def command(arguments: tuple[str, ...], rules: Any, model: Any, read: Any, **options: Any) -> None:
+    """Say why two rows are together or apart.
+
+    Runs the same job as `link`, so give it the same options. With two files, ID1 is in FILE and ID2 in FILE2.
+    """
+    if len(arguments) not in (3, 4):
+        raise click.UsageError("give one or two files, then the ids of two rows")
+    from mfdmatch.api import link, read_rows
+    from mfdmatch.native import use_threads
+    from mfdmatch.results.ids import find_pair
+
+    *files, first, second = arguments
+    with use_threads(options["threads"]):
+        rows, rules, model = read_rows(files, rules, options["id"], model, read)
+        find_pair(rows, first, second)  # a wrong id is refused before the work
+        click.echo(link(*rows.tables, rules=rules, model=model, **options).explain(first, second))

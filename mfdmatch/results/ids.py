@@ -1,0 +1,50 @@
+"""Find the rows that people name by id."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.job import Rows
+from mfdmatch.native import Array
+from mfdmatch.tables.values import text_of
+
+
+def _share_ids(rows: Rows) -> bool:
+    return len(Numbering(hash_strings(from_arrow(rows.ids))).keys) < len(rows.ids)
+
+
+def _find(rows: Rows, ids: Sequence[str], side: int) -> Array:
+    found = rows.find(ids, side)
+    if (found < 0).any():  # spaces typed after a comma
+        found = np.where(found < 0, rows.find([id.strip() for id in ids], side), found)
+    return found
+
+
+def find_pairs(rows: Rows, left: Sequence[str], right: Sequence[str]) -> Array:
+    """Pairs of rows, with -1 for an unknown id. Where two files share ids, left is the first and right the second."""
+    last = len(rows.tables) - 1
+    found = np.stack([_find(rows, left, 0), _find(rows, right, last)], axis=1)
+    if last and (found < 0).any() and not _share_ids(rows):
+        found = np.where(found < 0, np.stack([_find(rows, left, 1), _find(rows, right, 0)], axis=1), found)
+    return found.astype(np.int32)
+
+
+def unknown_id(rows: Rows, id: str, end: int) -> str:
+    """What to say of an id that is not found. `end` is 0 for the left one of a pair, and 1 for the right."""
+    side = min(end, len(rows.tables) - 1)
+    column = rows.id_columns[side]
+    source = f"in column {column}" if column else f"the row numbers, from 1 to {rows.sizes[side]:,}"
+    return f"{rows.tables[side].name} has no row with the id {id[:80]!r}; its ids are {source}"
+
+
+def find_pair(rows: Rows, left: Any, right: Any) -> tuple[int, int]:
+    ids = [text_of(left) or "", text_of(right) or ""]
+    found = find_pairs(rows, ids[:1], ids[1:])[0].tolist()
+    if -1 in found:
+        raise MfdmatchError(unknown_id(rows, ids[found.index(-1)], found.index(-1)))
+    if found[0] == found[1]:
+        raise MfdmatchError(f"both ids are the row {ids[0]}; name two rows")
+    return found[0], found[1]

@@ -1,0 +1,104 @@
+"""The pairs of rows that share a cluster, side by side."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.auto import score_pairs
+from mfdmatch.blocking.pairs import pair_keys, pairs_of
+from mfdmatch.columns.distinct import Numbering, mix, running_total
+from mfdmatch.deciding.network import sigmoid
+from mfdmatch.native import Array, in_parallel
+from mfdmatch.pipeline import Outcome
+from mfdmatch.results.fields import shown_columns, typed_cells
+from mfdmatch.results.summary import counted
+from mfdmatch.tables.arrow import one_array, to_arrow
+from mfdmatch.tables.table import unique_names
+
+MOST_PAIRS = 10_000_000  # past this many, the largest clusters list each row once, not against every other
+_CHUNK_BYTES = 64 << 20
+
+
+def _ranges(starts: Array, lengths: Array) -> Array:
+    offsets = running_total(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def matched_rows(numbers: Array, first_file: int | None) -> tuple[Array, int]:
+    """Pairs of rows by cluster, across the files if there are two, and how many clusters are not listed in full."""
+    order, sizes = np.argsort(numbers, kind="stable").astype(np.int32), np.bincount(numbers)
+    starts, cluster, places = running_total(sizes), numbers[order], np.arange(len(order))
+    if first_file is None:
+        counts, partners = sizes * (sizes - 1) // 2, places + 1
+        lengths, shortened = starts[cluster + 1] - partners, 0
+    else:
+        lefts = np.bincount(numbers[:first_file], minlength=len(sizes))
+        counts, partners = lefts * (sizes - lefts), (starts[:-1] + lefts)[cluster]
+        lengths, shortened = (starts[cluster + 1] - partners) * (order < first_file), 1
+    cut = np.zeros(len(sizes), bool)
+    if counts.sum() > MOST_PAIRS:
+        ordered = np.sort(counts)
+        cut = (counts >= ordered[np.argmax(ordered.cumsum() > MOST_PAIRS)]) & (counts >= sizes)
+        lengths = np.where(cut[cluster] & (places > starts[cluster]), np.minimum(lengths, shortened), lengths)
+    return np.stack([np.repeat(order, lengths), order[_ranges(partners, lengths)]], axis=1), int(cut.sum())
+
+
+def _positions(keys: Array, among: Array) -> Array:
+    known = Numbering(mix(among.view(np.uint64), 0))  # type: ignore[arg-type]
+    return np.append(known.firsts, -1)[known.find(mix(keys.view(np.uint64), 0))]  # type: ignore[arg-type]
+
+
+def pair_scores(outcome: Outcome, rows: Array) -> Array:
+    """The score of each pair of rows in a cluster. One that had no say is scored on its cells, if there is a model."""
+    job, settled = outcome.job, outcome.settled
+    first, second = job.record_of_row[rows.T]
+    keys = pair_keys(first, second)
+    sure = np.concatenate([np.empty((0, 2), np.int32), *(pairs for _, pairs in settled.forced)])
+    known = np.concatenate([pair_keys(*sure.T), pair_keys(*settled.scored.pairs.T)])
+    scores = np.concatenate([np.ones(len(sure)), settled.scored.scores, [np.nan]])[_positions(keys, known)]
+    scores[first == second] = 1.0
+    if outcome.model and (unscored := np.isnan(scores)).any():
+        scores[unscored] = sigmoid(score_pairs(outcome.space, outcome.model, pairs_of(keys[unscored])).scores)
+    return scores.round(4)
+
+
+class Pairs:
+    def __init__(self, outcome: Outcome, numbers: Array, cluster_ids: Array) -> None:
+        self._job, self._cluster_ids = outcome.job, cluster_ids
+        sizes = outcome.job.rows.sizes
+        self._rows, cut = matched_rows(numbers, sizes[0] if len(sizes) == 2 else None)
+        if cut:
+            warnings.warn(
+                f"there are over {MOST_PAIRS:,} pairs, so in the {counted(cut, 'largest cluster')} each row is listed "
+                "only against the first; cluster_id gives the rest",
+                stacklevel=2,
+            )
+        self._scores = pair_scores(outcome, self._rows)
+
+    def tables(self) -> Iterator[pa.Table]:
+        """One table or more, a few at a time: the cells of all pairs can be many times the input."""
+        rows, sides = self._job.rows, (0, len(self._job.rows.tables) - 1)
+        cells = [
+            {name: one_array(typed_cells(table, name)) for name in table.text.column_names} for table in rows.tables
+        ]
+        ids = [
+            cells[side][name] if (name := rows.id_columns[side]) else to_arrow(np.arange(1, rows.sizes[side] + 1))
+            for side in sides
+        ]
+        columns = [("left_id", ids[0], 0), ("right_id", ids[1], 1)] + [
+            (f"{('left', 'right')[end]}_{name}", cells[side][name], end)
+            for column in shown_columns(self._job)
+            for end, side in enumerate(sides)
+            if (name := column.sources[side])
+        ]
+        names = [name for name, _, _ in columns]
+        names = unique_names([*names[:2], "match_score", *names[2:], "cluster_id"])
+        step = int(_CHUNK_BYTES / (1 + sum(values.nbytes / max(len(values), 1) for _, values, _ in columns))) + 1
+        for start in range(0, max(len(self._rows), 1), step):
+            pairs, scores = self._rows[start : start + step], self._scores[start : start + step]
+            ends = to_arrow(pairs[:, 0]), to_arrow(pairs[:, 1] - rows.sizes[0] * sides[1])
+            taken = in_parallel(lambda take: take[0].take(take[1]), [(values, ends[end]) for _, values, end in columns])
+            clusters = to_arrow(self._cluster_ids[pairs[:, 0]])
+            yield pa.Table.from_arrays([*taken[:2], to_arrow(scores, np.isnan(scores)), *taken[2:], clusters], names)
