@@ -15,7 +15,7 @@ from mfdmatch.native import Array
 from mfdmatch.settle import Scored, Settled, connect, nothing_scored, settle
 from mfdmatch.timing import Stages
 
-THRESHOLDS = {"wfed": 0.65, "wfb": 0.5, "whirl": 0.4, "serf": 0.85}
+THRESHOLDS = {"wfed": 0.65, "wfb": 0.5, "whirl": 0.35, "serf": 0.6}
 _SCORERS: dict[str, Callable[[auto.Space, Array], Array]] = {
     "wfed": partial(weighted_scores, bigrams=False),
     "wfb": partial(weighted_scores, bigrams=True),

@@ -1,7 +1,7 @@
 """SERF (Benjelloun and others): R-Swoosh, which merges records that match and then matches the merged record again.
 
-A merged record holds every value of its parts. Two records match when their most similar values, column by column,
-have a mean edit similarity that reaches the threshold.
+A merged record holds every value of its parts. A column agrees if any two of its values are close, and two records
+match if enough of the columns that both have agree. SERF leaves that function to its user; this one suits any table.
 """
 
 from typing import NamedTuple
@@ -14,15 +14,18 @@ from mfdmatch.baselines.similarity import Letters, edit_similarity
 from mfdmatch.baselines.spelling import spell_values
 from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.edits import Scratch, new_scratch
+from mfdmatch.columns.frequencies import value_counts
 from mfdmatch.native import Array, helper, kernel
 
 MOST_PARTS = 64  # records that lend their values to a merged record; this bounds the cost of one match
+CLOSE = 0.9  # the edit similarity from which two values agree. Lower, and merged records snowball on chance likeness.
 _SLACK = 1e-9
 
 
 class _Values(NamedTuple):
     codes: Array  # record, column of evidence -> value
     letters: Letters
+    weights: Array  # for each column
 
 
 class _Merged(NamedTuple):
@@ -36,20 +39,39 @@ class _Merged(NamedTuple):
     tried: Array  # the scan that last matched against it
 
 
+def _variety(counts: Array) -> float:
+    """A column's entropy, kept above 0. It stands in for a user's knowledge of which columns tell records apart."""
+    shares = np.sort(counts[counts > 0]) / counts.sum()
+    return float(np.logaddexp(0, -(shares * np.log(shares)).sum()))
+
+
 def _values_of(space: Space) -> _Values:
-    records, columns = space.job.records, space.job.plan.evidence
-    return _Values(np.ascontiguousarray(records.codes[:, :columns]), Letters.of(spell_values(records, columns)))
+    records, plan = space.job.records, space.job.plan
+    counts, codes = value_counts(records), np.ascontiguousarray(records.codes[:, : plan.evidence])
+    weights = [weight * _variety(counts[records.values(column)]) for column, weight in enumerate(plan.weights)]
+    return _Values(codes, Letters.of(spell_values(records, plan.evidence)), np.array(weights))
+
+
+@helper
+def _closeness(letters: Letters, a: int, b: int, scratch: Scratch) -> float:
+    """The edit similarity of two values if they are close, else 0."""
+    first, second = letters.starts[a + 1] - letters.starts[a], letters.starts[b + 1] - letters.starts[b]
+    if a != b and max(abs(first - second), 1) > (1 - CLOSE + _SLACK) * max(first, second):
+        return 0.0
+    similarity = edit_similarity(letters, a, b, scratch)
+    return similarity if similarity >= CLOSE - _SLACK else 0.0
 
 
 @kernel
 def _score(values: _Values, pairs: Array, scratch: Scratch, out: Array) -> None:
     for pair in range(len(pairs)):
-        total, shared = 0.0, 0
+        agreed, shared = 0.0, 0.0
         for column in range(values.codes.shape[1]):
             a, b = values.codes[pairs[pair, 0], column], values.codes[pairs[pair, 1], column]
             if min(a, b) >= 0:
-                total, shared = total + edit_similarity(values.letters, a, b, scratch), shared + 1
-        out[pair] = total / max(shared, 1)
+                agreed += values.weights[column] * _closeness(values.letters, a, b, scratch)
+                shared += values.weights[column]
+        out[pair] = agreed / shared if shared else 0.0
 
 
 def serf_scores(space: Space, pairs: Array) -> Array:
@@ -76,10 +98,10 @@ def _gather(codes: Array, merged: _Merged, record: int, sets: Array) -> None:
 
 
 @helper
-def _match(letters: Letters, own: Array, other: Array, threshold: float, scratch: Scratch) -> bool:
-    shared = 0
+def _match(values: _Values, own: Array, other: Array, threshold: float, scratch: Scratch) -> bool:
+    shared = 0.0
     for column in range(len(own)):
-        shared += own[column, 0] > 0 and other[column, 0] > 0
+        shared += values.weights[column] * (min(own[column, 0], other[column, 0]) > 0)
     spare = shared * (1 - threshold) + _SLACK
     for column in range(len(own)):
         left, right = own[column, 1 : own[column, 0] + 1], other[column, 1 : other[column, 0] + 1]
@@ -90,8 +112,8 @@ def _match(letters: Letters, own: Array, other: Array, threshold: float, scratch
         for a in left:
             for b in right:
                 if best < 1:
-                    best = max(best, edit_similarity(letters, a, b, scratch))
-        spare -= 1 - best
+                    best = max(best, _closeness(values.letters, a, b, scratch))
+        spare -= values.weights[column] * (1 - best)
         if spare < 0:
             return False
     return shared > 0
@@ -128,7 +150,7 @@ def _swoosh(
                     continue
                 merged.tried[other] = scan
                 _gather(values.codes, merged, other, sets[1])
-                if _match(values.letters, sets[0], sets[1], threshold, scratch):
+                if _match(values, sets[0], sets[1], threshold, scratch):
                     if merged.sizes[other] > merged.sizes[current]:
                         _merge(merged, other, current)
                         current, member = other, -1

@@ -23,9 +23,7 @@ class Tolerances:
     def __init__(self, space: Space) -> None:
         plan, how = space.job.plan, space.comparer([]).how
         named = [column for dependency in plan.dependencies for column in (*dependency.left, dependency.limit.column)]
-        used = np.isin(how.columns, named)
-        how = how._replace(columns=how.columns[used], comparators=how.comparators[used], partners=how.partners[used])
-        self._comparer = _LenientComparer(space.job.records, space.rarity, plan, how)
+        self._comparer = _LenientComparer(space.job.records, space.rarity, plan, how.only(np.isin(how.columns, named)))
 
     def kept(self, pairs: Array) -> Array:
         """Pair, column of evidence -> whether the tightest MFD that applies is kept."""
