@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `mfdmatch --help` imports neither numpy nor scikit-learn.
 _HOMES = {
     "CategoryDeduplicator": "categories.estimator",
+    "Matcher": "matcher",
     "MfdmatchError": "errors",
     "check": "checking.verify",
     "dedupe_categories": "categories",

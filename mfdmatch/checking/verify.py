@@ -1,49 +1,29 @@
 """`mfdmatch.check`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from mfdmatch.checking.findings import Check, Finding
 from mfdmatch.checking.outliers import odd_rows, repeats, strays
-from mfdmatch.columns.column import Cells
-from mfdmatch.columns.distinct import Numbering, mix
+from mfdmatch.columns.distinct import Numbering, from_arrow, mix
 from mfdmatch.columns.records import TEXT
 from mfdmatch.job import Job, Labels, Rows, prepare
 from mfdmatch.native import Array
+from mfdmatch.results.written import files_in, written_clusters
 from mfdmatch.rules.bind import find_ids
 from mfdmatch.rules.limits import DISTINCT, Limit
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Statement
 from mfdmatch.tables import ReadOptions, Table, read_table
-from mfdmatch.tables.arrow import to_arrow
 
 
-def files_in(table: Table) -> list[Table]:
-    """The two files whose rows `link` wrote into one table, each with the columns that it fills; else the table."""
-    if not {"source_file", "cluster_id", "match_score"} <= set(table.text.column_names):
-        return [table]
-    sources = Cells.of(table.text["source_file"])
-    if sources.values.size != 2:
-        return [table]
-    parts = [table.text.filter(to_arrow(sources.codes == side)) for side in range(2)]
-    filled = [{name for name in part.column_names if len(Cells.of(part[name]).values.data)} for part in parts]
-    parts = [part.drop_columns(list(other - own)) for part, own, other in zip(parts, filled, filled[::-1], strict=True)]
-    return [replace(table, name=sources.values.text(side), text=part, cells=part) for side, part in enumerate(parts)]
-
-
-def written_clusters(tables: Sequence[Table]) -> Array | None:
-    """A number for each row's `cluster_id`, if there is such a column; a blank one is a cluster of its own."""
-    if not all("cluster_id" in table.text.column_names for table in tables):
-        return None
-    cells = Cells.of(
-        pa.chunked_array([chunk for table in tables for chunk in table.text["cluster_id"].chunks], pa.string())
-    )
-    blank = (np.diff(cells.values.offsets) == 0)[cells.codes]
-    return np.where(blank, cells.values.size + np.cumsum(blank) - 1, cells.codes).astype(np.int32)
+def _own_columns(tables: Sequence[Table]) -> list[Table]:
+    """Each file of a linked table without the columns that only the other fills."""
+    filled = [{name for name in table.text.column_names if len(from_arrow(table.text[name]).data)} for table in tables]
+    texts = [table.text.drop_columns(list(set.union(*filled) - own)) for table, own in zip(tables, filled, strict=True)]
+    return [Table(table.name, text, text) for table, text in zip(tables, texts, strict=True)]
 
 
 def _codes(job: Job, column: int) -> Array:
@@ -99,7 +79,7 @@ def check(table: Any, rules: Any, *, id: str | Sequence[str] | None = None, read
     ['3']
     """
     parsed, whole = load_rules(rules), read_table(table, read or ReadOptions())
-    tables = files_in(whole)
+    tables = _own_columns(files) if len(files := files_in(whole)) > 1 else files
     job = prepare(Rows(tables, find_ids(tables, parsed, id)), parsed, Labels.none())
     findings = sorted(_findings(job, written_clusters(tables)), key=lambda finding: finding.rule.line.number)
     return Check(whole, job, findings)
