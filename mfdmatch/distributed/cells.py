@@ -1,0 +1,66 @@
+"""The wider search, for tables that keys do not cover: the single-machine blocker, run inside coarse cells.
+
+A record goes to one cell in each of a few rounds, by a weighted min-hash of its terms. Two records meet in a
+round about as often as the share of their tf-idf weight that they have in common.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.auto import find_candidates
+from mfdmatch.blocking.index import Index
+from mfdmatch.blocking.pairs import pair_keys
+from mfdmatch.columns.distinct import mix, sorted_unique
+from mfdmatch.distributed.setting import Setting
+from mfdmatch.distributed.shards import Shards
+from mfdmatch.distributed.shuffle import column, joined, shuffle, sorted_by, table_of, taken, with_columns
+from mfdmatch.distributed.tasks import Later
+from mfdmatch.model import Model
+from mfdmatch.native import Array
+
+ROUNDS = 6
+_HALF, _NEVER = np.uint64(32), np.iinfo(np.uint64).max
+
+
+def _winners(index: Index, terms: Array, salt: int) -> Array:
+    """For each record, the number of the term that wins a race in which heavier terms tend to be faster."""
+    vectors = index.vectors
+    draws = ((mix(terms, salt) >> _HALF) + 0.5) / 2**32  # type: ignore[arg-type]
+    times = (-np.log(draws) / index.postings.weights.clip(1e-9)).astype(np.float32)
+    tickets = np.append(
+        times.view(np.uint32).astype(np.uint64) << _HALF | np.arange(len(terms), dtype=np.uint64), _NEVER
+    )
+    by_value = np.minimum.reduceat(tickets[np.append(vectors.terms, -1)], vectors.starts)
+    return by_value[vectors.codes].min(axis=1).astype(np.uint32).view(np.int32)
+
+
+def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Table:
+    index, records = setting.space(rows, model.frequencies).index, column(rows, "record").astype(np.uint64)
+    terms = np.concatenate([mix(hashes, at) for at, hashes in enumerate(index.hashes)])  # type: ignore[arg-type]
+    # A term so common that it would fill a cell says little, so its records are dealt at random.
+    common = np.append(np.diff(index.postings.starts) * cells > max(len(records) * 2 * ROUNDS, 20 * cells), True)
+    dealt = []
+    for salt in range(ROUNDS):
+        winners = _winners(index, terms, salt)
+        hashes = np.where(common[winners], records, np.append(terms, _NEVER)[winners])
+        dealt.append(np.arange(len(records)) * cells + (mix(hashes, ROUNDS) % np.uint64(cells)).astype(np.int64))  # type: ignore[arg-type]
+    places, cell = np.divmod(sorted_unique(np.concatenate(dealt)), cells)
+    return with_columns(taken(rows, places), cell=cell.astype(np.int32))
+
+
+def _search(rows: pa.Table, model: Model, setting: Setting, blocker: str) -> pa.Table:
+    rows = sorted_by(rows, "record")
+    pairs, _ = find_candidates(setting.space(rows, model.frequencies), replace(model, keys=[]), blocker)
+    return table_of(pair=pair_keys(*column(rows, "record")[pairs].T))
+
+
+def cell_pairs(shards: Shards, model: Later, blocker: str) -> list[Later]:
+    setting, count = shards.setting, shards.layout.shards
+    if shards.fit_one_task:
+        cells = [Later(joined, shards.rows)]
+    else:
+        dealt = [Later(_deal, rows, model, setting, count * ROUNDS) for rows in shards.rows]
+        cells = shuffle(dealt, "cell", np.asarray, count * ROUNDS)
+    return [Later(_search, cell, model, setting, blocker) for cell in cells]

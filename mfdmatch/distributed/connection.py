@@ -1,0 +1,95 @@
+"""Reach a cluster, and check that it can run the job."""
+
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from pkgutil import resolve_name
+from typing import Any
+
+import dask
+from distributed import Client, get_client
+from distributed.comm import CommClosedError, normalize_address
+
+from mfdmatch import __version__
+from mfdmatch.distributed.tasks import Runner
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.terminal import progress
+
+CONNECT_SECONDS, WORKER_SECONDS = 10.0, 60.0
+_VERSION = "mfdmatch:__version__"
+
+
+def _current_client() -> Client | None:
+    with suppress(ValueError):
+        return get_client()
+    return None
+
+
+def _open(scheduler: Any, as_default: bool) -> Client:
+    if isinstance(scheduler, str) and not scheduler.strip():
+        raise MfdmatchError("the scheduler's address is empty; give one such as tcp://HOST:8786")
+    try:
+        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=as_default)
+    except OSError:
+        raise MfdmatchError(
+            f"no Dask scheduler answers at {scheduler} within {CONNECT_SECONDS:g} s; "
+            "start one with `dask scheduler`, and give the address that it prints"
+        ) from None
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise MfdmatchError(
+            f"cannot connect to the scheduler {scheduler} ({error}); give an address such as tcp://HOST:8786"
+        ) from None
+
+
+def _check_version(who: str, found: Any) -> None:
+    if found != __version__:
+        has = f"has mfdmatch {found}" if isinstance(found, str) else f"cannot import mfdmatch ({found})"
+        raise MfdmatchError(f'{who} {has}; run `pip install "mfdmatch[dask]=={__version__}"` there, and restart it')
+
+
+def _check(client: Client) -> None:
+    """Ask through a function of the standard library, which a process without mfdmatch can still unpickle."""
+    address = client.scheduler.address
+    try:
+        found = client.run_on_scheduler(resolve_name, _VERSION)
+    except (ImportError, AttributeError) as error:
+        found = error
+    _check_version(f"the scheduler {address}", found)
+    if not client.nthreads():
+        progress(f"waiting for a worker to join {address}", at_once=True)
+        try:
+            client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError:
+            raise MfdmatchError(
+                f"the scheduler {address} has had no worker for {WORKER_SECONDS:g} s; "
+                f"start one with `dask worker {address}`"
+            ) from None
+    for worker, found in client.run(resolve_name, _VERSION, on_error="return").items():
+        if not isinstance(found, OSError):  # that one has just died, and Dask will do without it
+            _check_version(f"the worker {worker}", found)
+
+
+def _is_at(client: Client, scheduler: Any) -> bool:
+    with suppress(ValueError, TypeError):
+        return client.scheduler.address == normalize_address(getattr(scheduler, "scheduler_address", scheduler))
+    return False
+
+
+@contextmanager
+def connected(scheduler: Any, stay: bool) -> Iterator[Runner]:
+    """`scheduler` is an address, a cluster, a client, or None for the current one. `stay` leaves a new client open."""
+    client = scheduler if isinstance(scheduler, Client) else _current_client()
+    opened = scheduler is not None and scheduler is not client and not (client and _is_at(client, scheduler))
+    if opened:
+        client = _open(scheduler, as_default=stay)
+    try:
+        if client:
+            _check(client)
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"}):
+            yield Runner(client)
+        opened &= not stay
+    except (CommClosedError, CancelledError):
+        raise MfdmatchError("the connection to the scheduler was lost; see its log, then run the job again") from None
+    finally:
+        if opened and client:
+            client.close()

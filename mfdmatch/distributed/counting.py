@@ -1,0 +1,69 @@
+"""The frequencies of the whole table: shards count their values, and the counts are added up by value."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.columns.distinct import Numbering
+from mfdmatch.columns.frequencies import Counts, Frequencies, count_columns
+from mfdmatch.distributed.setting import Setting
+from mfdmatch.distributed.shards import Shards
+from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
+from mfdmatch.distributed.tasks import Later
+from mfdmatch.native import Array
+
+_MOST_VALUES = 8_000_000  # every worker holds the counts, so beyond these the less common values pass as rarest
+
+
+def _sampled(sample: pa.Table, setting: Setting) -> Frequencies:
+    return setting.space(sample, None).frequencies
+
+
+def _as_table(counts: list[Counts]) -> pa.Table:
+    return joined([
+        table_of(column=np.full(len(one.keys), at, np.int16), key=one.keys, count=one.counts.astype(np.int32))
+        for at, one in enumerate(counts)
+    ])  # fmt: skip
+
+
+def _count(rows: pa.Table, sampled: Frequencies, setting: Setting) -> tuple[pa.Table, list[tuple[int, Array]]]:
+    counts = count_columns(setting.job(rows).records, [len(one.grams) > 0 for one in sampled.counts])
+    return _as_table(counts), [(one.present, one.grams) for one in counts]
+
+
+def _of_column(values: pa.Table, at: int) -> tuple[Array, Array]:
+    own = column(values, "column") == at
+    return column(values, "key")[own], column(values, "count")[own]
+
+
+def _add_up(values: pa.Table, columns: int, most: int) -> pa.Table:
+    sums = []
+    for keys, counts in (_of_column(values, at) for at in range(columns)):
+        numbering = Numbering(keys)
+        sums.append(Counts(0, numbering.keys, np.bincount(numbering.codes, counts), counts[:0]).without_rarest())
+    kept = _as_table(sums)
+    return taken(kept, np.lexsort((column(kept, "key"), -column(kept, "count")))[:most])
+
+
+def _add_totals(parts: list[list[tuple[int, Array]]]) -> list[tuple[int, Array]]:
+    return [(sum(one[0] for one in own), sum(one[1] for one in own)) for own in zip(*parts, strict=True)]  # type: ignore[misc]
+
+
+def _gather(sums: list[pa.Table], totals: list[tuple[int, Array]], sampled: Frequencies, records: int) -> Frequencies:
+    values = joined(sums)
+    counts = [Counts(present, *_of_column(values, at), grams) for at, (present, grams) in enumerate(totals)]
+    return replace(sampled, records=records, counts=counts)
+
+
+def count_values(shards: Shards, sample: Later) -> Later:
+    """Scales come from the sample, and counts from every record."""
+    setting, count = shards.setting, shards.layout.shards
+    sampled = Later(_sampled, sample, setting)
+    counted = [Later(_count, rows, sampled, setting) for rows in shards.rows]
+    parts = shuffle([one[0] for one in counted], "key", by_hash(count), count)
+    sums = [Later(_add_up, part, setting.plan.evidence, _MOST_VALUES // count) for part in parts]
+    totals = [one[1] for one in counted]
+    while len(totals) > 1:
+        totals = [Later(_add_totals, totals[at : at + 32]) for at in range(0, len(totals), 32)]
+    return Later(_gather, sums, totals[0], sampled, shards.layout.total)

@@ -1,0 +1,164 @@
+"""The input's rows with their clusters: as one file, a folder of parts, or a Dask DataFrame."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import dask
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.distributed.shuffle import column, table_of
+from mfdmatch.distributed.survey import Place, Survey, _on_piece, shaped_like, witness_of
+from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.results.result import _made_way
+from mfdmatch.tables import Table, check_outputs, stack, write_table
+from mfdmatch.tables.arrow import strings, to_arrow
+from mfdmatch.tables.files import files_named
+from mfdmatch.tables.outputs import output_format, write_failure
+
+_PART = re.compile(r"linked-\d{5,}\.parquet")
+_PIECES_AHEAD = 8
+
+
+def is_folder(output: str) -> bool:
+    """A folder, or a new name that ends in a slash or has no extension."""
+    path = os.path.expanduser(output)
+    if output == "-" or os.path.exists(path):
+        return output != "-" and os.path.isdir(path)
+    return output.endswith(("/", os.sep)) or not os.path.splitext(output)[1]
+
+
+def check_output(output: str, inputs: Sequence[str | None], save: str | None) -> None:
+    if not is_folder(output):
+        check_outputs([output], inputs, others=[save])
+        output_format(output)
+        return
+    check_outputs([], inputs, others=[save])
+    folder = Path(output).expanduser().resolve()
+    for name in filter(None, inputs):
+        if any(Path(path).resolve().is_relative_to(folder) for path in files_named(os.fspath(name))):
+            raise MfdmatchError(f"writing {output} would overwrite the input {name}; choose another folder")
+    if save and Path(save).expanduser().resolve().is_relative_to(folder):
+        raise MfdmatchError(f"the folder {output} is for the output's parts alone; save the model elsewhere")
+    if folder.exists() and (others := [name for name in os.listdir(folder) if not _PART.fullmatch(name)]):
+        raise MfdmatchError(
+            f"the folder {output} holds {min(others)}, which is not an earlier output; name a new folder"
+        )
+    with _hidden_beside(folder, output):
+        pass
+
+
+@contextmanager
+def _hidden_beside(folder: Path, name: str) -> Iterator[Path]:
+    hidden = folder.with_name(f".partial-{os.urandom(6).hex()}-{folder.name[-40:]}")
+    try:
+        hidden.mkdir()
+        if folder.exists():
+            shutil.copymode(folder, hidden)
+        yield hidden
+    except OSError as error:
+        raise write_failure(name, error) from None
+    finally:
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _file_labels(survey: Survey) -> list[str]:
+    names = [sample.name for sample in survey.samples]
+    return [] if len(names) == 1 else names if names[0] != names[1] else ["left", "right"]
+
+
+def _added(clusters: pa.Table, place: Place, labels: list[str]) -> dict[str, pa.Array]:
+    scores = column(clusters, "match_score")
+    added = {"source_file": pa.repeat(strings(labels)[place.side], clusters.num_rows)} if labels else {}
+    return added | {
+        "cluster_id": to_arrow(column(clusters, "cluster_id")),
+        "match_score": to_arrow(scores, np.isnan(scores)),
+    }
+
+
+def _linked(table: Table, place: Place, clusters: pa.Table, witness: pa.Table, labels: list[str]) -> pa.Table:
+    cells, added = shaped_like(witness, table.cells), _added(clusters, place, labels)
+    return pa.Table.from_arrays([*cells.columns, *added.values()], [*_made_way(cells.column_names, added), *added])
+
+
+def _witness(survey: Survey) -> pa.Table:
+    return witness_of(stack(list({place.side: place.witness for place in survey.places}.values())))
+
+
+def _write_part(linked: pa.Table, path: Path) -> None:
+    if not path.parent.is_dir():
+        raise MfdmatchError(
+            f"a worker cannot reach {path.parent.parent}; choose a folder that every worker has, or write one file"
+        )
+    write_table(linked, path)
+
+
+def write_output(runner: Runner, survey: Survey, clusters: list[Later], output: str) -> None:
+    shape = _witness(survey), _file_labels(survey)
+    parts = [survey.call(_linked, at, own, *shape) for at, own in enumerate(clusters)]
+    if not is_folder(output):
+        write_table(runner.stream("writing", parts, _PIECES_AHEAD), output)
+        return
+    folder = Path(output).expanduser().resolve()
+    with _hidden_beside(folder, output) as hidden:
+        paths = [hidden / f"linked-{at:05}.parquet" for at in range(len(parts))]
+        runner.keep("writing", [Later(_write_part, *own) for own in zip(parts, paths, strict=True)])
+        for stray in set(hidden.iterdir()) - set(paths):  # left by a worker that died while it wrote
+            stray.unlink()
+        for earlier in folder.iterdir() if folder.exists() else ():
+            if _PART.fullmatch(earlier.name):
+                earlier.unlink()
+        hidden.replace(folder)
+
+
+def _linked_frame(frame: Any, place: Place, clusters: pa.Table, headers: list[Any], labels: list[str]) -> Any:
+    """A pandas partition keeps its index and dtypes."""
+    added = _added(clusters, place, labels)
+    frame = frame.rename(columns=dict(zip(headers, _made_way(headers, added), strict=True)))
+    return frame.assign(**{name: cells.to_pandas().array for name, cells in added.items()})
+
+
+def _linked_piece(piece: Any, place: Place, *arguments: Any) -> Any:
+    return _as_pandas(_on_piece(_linked, piece, place, *arguments))
+
+
+def _as_pandas(linked: pa.Table) -> Any:
+    """Arrow's dtypes, because numpy's would differ between the partitions with and without nulls."""
+    import pandas as pd
+
+    return linked.to_pandas(types_mapper=pd.ArrowDtype).astype({"cluster_id": "int64", "match_score": "float64"})
+
+
+def as_frame(sources: Sequence[Any], survey: Survey, clusters: list[Later]) -> Any:
+    import dask.dataframe as dd
+
+    def delayed(function: Any, at: int, *arguments: Any) -> Any:
+        piece = survey.pieces[at]
+        inputs = [piece.kept[0] if isinstance(piece, Later) else piece, survey.places[at], clusters[at].kept[0]]
+        return dask.delayed(function)(*(dask.delayed(one, traverse=False) for one in (*inputs, *arguments)))
+
+    labels, none = _file_labels(survey), table_of(cluster_id=np.empty(0, np.int64), match_score=np.empty(0))
+    if not all(hasattr(source, "iloc") and source.ndim == 2 for source in sources):
+        witness = _witness(survey)
+        meta = _as_pandas(_linked(Table("", witness[:0], witness[:0]), survey.places[0], none, witness, labels))
+        return dd.from_delayed(
+            [delayed(_linked_piece, at, witness, labels) for at in range(len(clusters))], meta, verify_meta=False
+        )
+    headers, frames = list(dict.fromkeys(name for source in sources for name in source.columns)), []
+    for side, source in enumerate(sources):
+        own = [at for at, place in enumerate(survey.places) if place.side == side]
+        is_dask = dask.is_dask_collection(source)
+        meta = _linked_frame(source._meta if is_dask else source.iloc[:0], survey.places[own[0]], none, headers, labels)
+        known = is_dask and source.known_divisions and source.npartitions == len(own)
+        parts = [delayed(_linked_frame, at, headers, labels) for at in own]
+        frames.append(dd.from_delayed(parts, meta, source.divisions if known else None, verify_meta=False))
+    if len(frames) == 1:
+        return frames[0]
+    both = dd.concat([frame.clear_divisions() for frame in frames])
+    return both[[*both.columns.drop(frames[0].columns[-3:]), *frames[0].columns[-3:]]]

@@ -1,0 +1,82 @@
+"""Score each candidate pair once, in the shard of one of its records, which fetches the other."""
+
+from collections import Counter
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch.auto import score_pairs, without_vetoed
+from mfdmatch.blocking.pairs import pair_keys, pairs_of
+from mfdmatch.columns.distinct import sorted_unique
+from mfdmatch.distributed.setting import Setting
+from mfdmatch.distributed.shards import Shards
+from mfdmatch.distributed.shuffle import Route, column, fetch, joined, rows_with, shuffle, sorted_by, table_of
+from mfdmatch.distributed.sizes import parts_for
+from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.model import Model
+from mfdmatch.native import Array
+from mfdmatch.settle import Overruled
+
+Tally = Counter[tuple[str, str]]  # (the rule that gave way, the one that it gave way to) -> pairs
+
+
+class Scores(NamedTuple):
+    parts: list[Later]  # for each shard, `pair` and `score` of the pairs whose host it has
+    compared: int
+    overruled: Tally
+
+
+def tally(entries: list[Overruled]) -> Tally:
+    return sum((Counter({(entry.loser, entry.winner): len(entry.pairs)}) for entry in entries), Counter())
+
+
+def hosts_of(pairs: Array) -> Array:
+    """One record of each pair key. Always taking the lower would give the first shard most of the work."""
+    return np.where((pairs >> 32 ^ pairs) & 1, pairs >> 32, pairs).astype(np.int32)
+
+
+def _host_shards(route: Route, pairs: Array) -> Array:
+    return route(hosts_of(pairs))
+
+
+def _distinct(pairs: pa.Table) -> Array:
+    return sorted_unique(column(pairs, "pair").copy())
+
+
+def _guests(pairs: Array) -> Array:
+    return sorted_unique((pairs >> 32 ^ pairs).astype(np.int32) ^ hosts_of(pairs))
+
+
+def _score(keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting) -> tuple[pa.Table, Tally]:
+    row_bytes = own.nbytes // max(own.num_rows, 1) + 1
+    batch = max(1, min(setting.sizes.rows, setting.sizes.bytes // row_bytes) * 3 // 4)
+    parts, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], Tally()
+    for part in np.array_split(keys[np.argsort(hosts_of(keys))], parts_for(len(keys), batch)) if len(keys) else ():
+        found = [rows_with(own, "record", sorted_unique(hosts_of(part))), rows_with(guests, "record", _guests(part))]
+        rows = sorted_by(joined(found), "record")
+        space, records = setting.space(rows, model.frequencies), column(rows, "record")
+        pairs = np.searchsorted(records, pairs_of(np.sort(part))).astype(np.int32)
+        scored, vetoed = without_vetoed(space.job, score_pairs(space, model, pairs), 0.0)
+        parts.append(table_of(pair=pair_keys(*records[scored.pairs].T), score=scored.scores))
+        overruled += tally(vetoed)
+    return joined(parts), overruled
+
+
+def host_pairs(runner: Runner, shards: Shards, candidates: list[Later]) -> list[Later]:
+    """For each shard, the distinct pairs that it will score."""
+    layout = shards.layout
+    hosted = shuffle(candidates, "pair", partial(_host_shards, layout.route), layout.shards)
+    pairs = [Later(_distinct, part) for part in hosted]
+    runner.keep("finding candidates", pairs)
+    return pairs
+
+
+def score_candidates(runner: Runner, shards: Shards, model: Later, pairs: list[Later]) -> Scores:
+    compared = sum(runner.values("counting pairs", [Later(len, part) for part in pairs]))
+    guests = fetch([Later(_guests, part) for part in pairs], shards.rows, "record", shards.layout.route)
+    calls = [Later(_score, *own, model, shards.setting) for own in zip(pairs, shards.rows, guests, strict=True)]
+    parts, tallies = ([call[at] for call in calls] for at in range(2))
+    runner.keep(f"comparing {compared:,} pairs", parts, tallies)
+    return Scores(parts, compared, sum(runner.values("counting pairs", tallies), Counter()))
