@@ -94,7 +94,7 @@ def link(
             if previous is not None:
                 from mfdmatch.results.previous import read_previous
 
-                previous = read_previous(previous.to_arrow() if isinstance(previous, Result) else previous, rows)
+                previous = read_previous(previous, rows)
         with stages("columns", "reading the columns"):
             job = prepare(rows, rules, labels or Labels.none(), cardinality, model and model.schema)
         if rules.of("merge"):

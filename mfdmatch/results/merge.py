@@ -39,6 +39,21 @@ def check_policies(job: Job) -> None:
                 raise word.error(f"`{rule.choice}` needs {wanted}, and {word.text} is a {field.kind} column. {advice}")
 
 
+@kernel
+def _keep_best(cluster_of: Array, merit: Array, places: Array) -> int:
+    """Move to the front the places that have their cluster's highest merit, and count them."""
+    kept, start, cluster, most = 0, 0, -1, 0.0
+    for at in range(len(places)):
+        place = places[at]
+        if cluster_of[place] != cluster:
+            cluster, start, most = cluster_of[place], kept, merit[place]
+        if merit[place] > most:
+            kept, most = start, merit[place]
+        if not merit[place] < most:
+            places[kept], kept = place, kept + 1
+    return kept
+
+
 class _Clusters:
     """The rows in order of cluster. Arrays here follow that order, and a place is a position in it."""
 
@@ -51,9 +66,8 @@ class _Clusters:
         """Each cluster's place with the most of the first merit, then of the next; the earliest of equals."""
         places = np.arange(len(self.of))
         for merit in (*merits, -places):
-            clusters, values = self.of[places], merit[places]
-            most = np.maximum.reduceat(values, np.flatnonzero(np.diff(clusters, prepend=-1)))
-            places = places[values == most[clusters]]
+            if len(places) > len(self.sizes):
+                places = places[: _keep_best(self.of, merit.astype(np.float64), places)]
         return places
 
     def numbered(self, codes: Array) -> Numbering:
@@ -140,8 +154,8 @@ class _Candidates:
 
     def total(self, mean: bool) -> Array:
         values = self.quantities()
-        totals = np.bincount(self.clusters.of, np.nan_to_num(values))
-        totals /= np.maximum(np.bincount(self.clusters.of, ~np.isnan(values)), 1) if mean else 1
+        counts = np.maximum(np.bincount(self.clusters.of, ~np.isnan(values)), 1) if mean else 1
+        totals = np.bincount(self.clusters.of, np.nan_to_num(values)) / counts
         with np.errstate(all="ignore"):  # 15 digits, so that 0.1 + 0.2 is 0.3
             scale = 10.0 ** np.clip(14 - np.floor(np.log10(np.abs(totals))), 0, 22)
             return np.where(scale > 1, np.round(totals * scale) / scale, totals)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.auto import score_pairs
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import Numbering, mix, running_total
-from mfdmatch.deciding.network import sigmoid
 from mfdmatch.native import Array, in_parallel
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.fields import shown_columns, typed_cells
+from mfdmatch.results.rescore import own_scores
 from mfdmatch.results.summary import counted
 from mfdmatch.tables.arrow import one_array, to_arrow
 from mfdmatch.tables.table import unique_names
@@ -51,7 +50,7 @@ def _positions(keys: Array, among: Array) -> Array:
 
 
 def pair_scores(outcome: Outcome, rows: Array) -> Array:
-    """The score of each pair of rows in a cluster. One that had no say is scored on its cells, if there is a model."""
+    """The score of each pair of rows in a cluster. One that had no say is scored on its cells alone."""
     job, settled = outcome.job, outcome.settled
     first, second = job.record_of_row[rows.T]
     keys = pair_keys(first, second)
@@ -59,8 +58,8 @@ def pair_scores(outcome: Outcome, rows: Array) -> Array:
     known = np.concatenate([pair_keys(*sure.T), pair_keys(*settled.scored.pairs.T)])
     scores = np.concatenate([np.ones(len(sure)), settled.scored.scores, [np.nan]])[_positions(keys, known)]
     scores[first == second] = 1.0
-    if outcome.model and (unscored := np.isnan(scores)).any():
-        scores[unscored] = sigmoid(score_pairs(outcome.space, outcome.model, pairs_of(keys[unscored])).scores)
+    if (unscored := np.isnan(scores)).any():
+        scores[unscored] = own_scores(outcome, pairs_of(keys[unscored]))
     return scores.round(4)
 
 
@@ -101,4 +100,4 @@ class Pairs:
             ends = to_arrow(pairs[:, 0]), to_arrow(pairs[:, 1] - rows.sizes[0] * sides[1])
             taken = in_parallel(lambda take: take[0].take(take[1]), [(values, ends[end]) for _, values, end in columns])
             clusters = to_arrow(self._cluster_ids[pairs[:, 0]])
-            yield pa.Table.from_arrays([*taken[:2], to_arrow(scores, np.isnan(scores)), *taken[2:], clusters], names)
+            yield pa.Table.from_arrays([*taken[:2], to_arrow(scores), *taken[2:], clusters], names)

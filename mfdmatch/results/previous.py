@@ -1,7 +1,7 @@
 """Carry the cluster ids of an earlier output over to a new result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -14,6 +14,7 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.job import Rows
 from mfdmatch.native import Array, in_parallel, kernel
 from mfdmatch.options import OUTPUT_COLUMNS
+from mfdmatch.results.result import Result
 from mfdmatch.results.summary import counted
 from mfdmatch.tables import Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
@@ -105,7 +106,8 @@ def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | 
 
 
 def read_previous(source: Any, rows: Rows) -> Previous:
-    earlier = read_table(source)
+    earlier = read_table(source.to_arrow() if isinstance(source, Result) else source)
+    earlier = earlier if earlier.frame is None else replace(earlier, name="the earlier result")
     ids, sides, found = _cluster_ids(earlier), _sides(earlier, rows), []
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
         found.append(np.append(ids[sides == side], -1)[_earlier_rows(earlier, sides == side, table, id_column)])
@@ -152,9 +154,10 @@ class Succession:
         ]
         counts = ", ".join(counted(len(np.unique(wholes)), noun) for noun, _, wholes, _ in changes)
         rows = f"{counted(new_rows, 'row')} new, {previous.rows_gone:,} gone"
+        kept = f"{counted(self._kept, 'cluster id')} kept, {self._new:,} new"
         yield (
             "previous",
-            f"{printable(previous.name)}: {rows}; {counted(self._kept, 'cluster id')} kept, {self._new:,} new; {counts}",
+            f"{printable(previous.name)}: {rows}; {kept}; {counts}",
         )
         for noun, form, wholes, parts in changes:
             if len(ids := np.unique(wholes)):

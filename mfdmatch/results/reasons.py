@@ -8,6 +8,7 @@ from mfdmatch.columns.edits import new_scratch
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.chains import shortest_chain, spell_chain
+from mfdmatch.results.rescore import own_scores
 from mfdmatch.rules.limits import BROKEN, judge
 from mfdmatch.settle import IDENTICAL, LABELS
 
@@ -15,9 +16,9 @@ _MOST_MEMBERS = 1000  # of each cluster, in the search for two that break a guar
 
 
 class Reasons:
-    def __init__(self, outcome: Outcome, rows: tuple[int, int], was_compared: Callable[[Array], bool | None]) -> None:
+    def __init__(self, outcome: Outcome, rows: tuple[int, int], candidates: Callable[[], Array]) -> None:
         self.outcome, self.job, self.settled = outcome, outcome.job, outcome.settled
-        self.rows, self.was_compared = rows, was_compared
+        self.rows, self.candidates = rows, candidates
         self.records: list[int] = self.job.record_of_row[list(rows)].tolist()
         self.pair = np.array([sorted(self.records)], np.int32)
         self.clusters = self.settled.cluster_of[self.records]
@@ -64,21 +65,24 @@ class Reasons:
             return f"Their score, {self.score:.3f}, {relation} the threshold of {threshold:g}."
         if records.two_files and (self.pair[0, 0] < records.first_file) == (self.pair[0, 1] < records.first_file):
             return "They were never compared: with two files, a row is compared only with rows of the other file."
-        if (compared := self.was_compared(self.pair)) is None:
-            return f"Method {self.outcome.method} kept no score for them: never compared, or far below the threshold."
-        if compared:
-            return f"They were compared, and scored far below the threshold of {threshold:g}."
+        if self._is_own(self.candidates()).any():
+            return f"Their score, {self._alone():.3f}, is below the threshold of {threshold:g}."
         return f"They were never compared: the search for candidates ({self.outcome.blocking}) did not pair them."
 
-    def _way_round(self) -> str:
-        scored, forced = self.settled.scored, [pairs for _, pairs in self.settled.forced]
-        scored = scored.take(self._is_between(scored.pairs) & ~self._is_own(scored.pairs))
-        forced = [pairs[self._is_between(pairs)] for pairs in forced]
-        for floor in (self.outcome.threshold, 0.0):
-            if chain := shortest_chain(np.concatenate([scored.pairs[scored.scores >= floor], *forced]), *self.records):
+    def _alone(self) -> float:
+        return float(own_scores(self.outcome, self.pair)[0])
+
+    def _way_round(self, strong_only: bool) -> str | None:
+        """A chain of other rows between the two, by pairs that match on their own cells if there is one."""
+        scored, threshold = self.settled.scored, self.outcome.threshold
+        pairs, scores = scored.take(self._is_between(scored.pairs) & ~self._is_own(scored.pairs))
+        forced = [own[self._is_between(own) & ~self._is_own(own)] for _, own in self.settled.forced]
+        strong = own_scores(self.outcome, np.sort(pairs, axis=1)) >= threshold
+        for usable in [strong] if strong_only else [strong, scores >= threshold, scores >= 0]:
+            if chain := shortest_chain(np.concatenate([pairs[usable], *forced]), *self.records):
                 through = "another row" if len(chain) == 3 else "other rows"
                 return f"joined through {through}: {spell_chain([self._name(record) for record in chain])}."
-        return "joined through the other rows of their cluster."
+        return None
 
     def _why_together(self) -> str:
         forced, veto = self._forced_by(), self._veto(self.pair)
@@ -88,10 +92,12 @@ class Reasons:
         if forced and not veto:
             return "identical in every column that is compared." if forced == IDENTICAL else f"joined by `{forced}`."
         if not veto and self.score is not None and self.score >= self.outcome.threshold:
-            return f"matched directly. {self._own_score()}"
-        if np.bincount(self.settled.cluster_of)[self.clusters[0]] == 2:
-            return f"matched directly. {self._own_score()}"
-        return f"{self._way_round()}{overruled or ' ' + self._own_score()}"
+            if (alone := self._alone()) >= self.outcome.threshold:
+                return f"matched directly. {self._own_score()}"
+            way = self._way_round(strong_only=True) or "matched in context."
+            return f"{way} On their cells alone they score {alone:.3f}; given the rows around them, {self.score:.3f}."
+        way = self._way_round(strong_only=False) or "joined as part of their cluster."
+        return f"{way}{overruled or ' ' + self._own_score()}"
 
     def _between_clusters(self) -> str | None:
         """The guarantee that forbids one cluster of both."""

@@ -83,12 +83,12 @@ class Result:
         if len(rows.tables) == 2:
             names = [table.name for table in rows.tables]
             names = names if names[0] != names[1] else ["left", "right"]
-            added["source_file"] = strings(names).take(to_arrow(np.repeat(np.int8([0, 1]), rows.sizes)))
+            added["source_file"] = strings(names).take(to_arrow(np.repeat(np.arange(2, dtype=np.int8), rows.sizes)))
         scores = self.match_scores
         return added | {"cluster_id": to_arrow(self.cluster_ids), "match_score": to_arrow(scores, np.isnan(scores))}
 
     def to_arrow(self) -> pa.Table:
-        """Every input row with its cells unchanged, plus `cluster_id`, `match_score` and, for two tables, `source_file`."""
+        """Every input row, unchanged, plus `cluster_id`, `match_score` and, for two tables, `source_file`."""
         tables, added = self.outcome.job.rows.tables, self._added_columns()
         cells = stack(tables) if len(tables) > 1 else tables[0].cells
         return pa.Table.from_arrays([*cells.columns, *added.values()], [*_made_way(cells.column_names, added), *added])
@@ -114,7 +114,7 @@ class Result:
         rows = job.row_of_record[np.concatenate([np.empty((0, 2), np.int32), *(entry.pairs for entry in entries)])]
         which = to_arrow(np.repeat(np.arange(len(entries)), [len(entry.pairs) for entry in entries]))
         ids = [job.rows.ids.take(to_arrow(side)) for side in rows.T]
-        reasons = [strings(entry[at] for entry in entries).take(which) for at in (0, 1)]
+        reasons = [strings(str(entry[at]) for entry in entries).take(which) for at in (0, 1)]
         return pa.Table.from_arrays([*ids, *reasons], ["left_id", "right_id", "overruled", "by"])
 
     @cached_property
@@ -157,24 +157,18 @@ class Result:
         return self.merged_arrow().to_pandas()
 
     @cached_property
-    def _candidates(self) -> Array | None:
-        """Found again when asked for: keeping them would cost every run their memory."""
-        from mfdmatch.auto import find_candidates
+    def _candidates(self) -> Array:
+        from mfdmatch.results.rescore import candidates
 
-        model = self.outcome.model
-        return None if model is None else find_candidates(self.outcome.space, model, self._blocker)[0]
-
-    def _was_compared(self, pair: Array) -> bool | None:
-        pairs = self._candidates
-        return None if pairs is None else bool((pairs[pairs[:, 0] == pair[0, 0], 1] == pair[0, 1]).any())
+        return candidates(self.outcome, self._blocker)
 
     def explain(self, a: Any, b: Any) -> "Explanation":
-        """Why the rows with these ids are together or apart. With two tables, `a` is in the first and `b` the second."""
+        """Why the rows with these ids are together or apart. With two tables, `a` is in the first."""
         from mfdmatch.results.explain import explain
         from mfdmatch.results.ids import find_pair
         from mfdmatch.results.reasons import Reasons
 
-        reasons = Reasons(self.outcome, find_pair(self.outcome.job.rows, a, b), self._was_compared)
+        reasons = Reasons(self.outcome, find_pair(self.outcome.job.rows, a, b), lambda: self._candidates)
         return explain(self.outcome, self.cluster_ids, reasons)
 
     def report(self, path: str | os.PathLike[str]) -> None:

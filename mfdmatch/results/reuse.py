@@ -75,7 +75,7 @@ def ids_for(model: Model, tables: Sequence[Table], given: str | Sequence[str] | 
     ids = find_ids(tables, model.rules, given or own_ids)
     for side, table in enumerate(tables):
         evidence = [field.sources[side] for field in fields if field.role == "evidence"]
-        if ids[side] in map(table.column_name, filter(None, evidence)):
+        if ids[side] in [table.column_name(name) for name in evidence if name]:
             if given:
                 raise MfdmatchError(f"the model compares {ids[side]}, so it cannot be the id. Fit a new model with it.")
             ids[side] = None

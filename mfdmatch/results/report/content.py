@@ -1,30 +1,42 @@
 """What the page's script shows: a bounded share of the rows, and the pairs to label."""
 
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdmatch.columns.column import TIME_KINDS
 from mfdmatch.columns.distinct import mix, running_total
 from mfdmatch.job import Job, Labels
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.doubts import least_certain
-from mfdmatch.results.evidence import evidence_of_pairs
+from mfdmatch.results.evidence import evidence_of_pairs, gaps_of
 from mfdmatch.results.fields import Shown, cells_of, shown_columns
+from mfdmatch.rules.limits import ABSOLUTE, Limit
 from mfdmatch.tables.arrow import to_arrow, to_numpy
 from mfdmatch.tables.formulas import neutralise
 
 # These keep the page a few megabytes, and quick, whatever the table.
 MOST_ROWS, MOST_BYTES, MOST_COLUMNS, MOST_LETTERS, MOST_MEMBERS = 50_000, 6_000_000, 60, 400, 500
 QUESTIONS = 200
+_NONE, _SLIGHT, _FAR = range(3)
 
 
 def page_columns(job: Job) -> list[Shown]:
     columns = shown_columns(job)
-    used_first = sorted(columns, key=lambda column: column.field is None or job.schema[column.field].role != "evidence")
+    used_first = sorted(columns, key=lambda column: not _is_used(job, column))
     return [column for column in columns if column in used_first[:MOST_COLUMNS]]
+
+
+def _is_used(job: Job, column: Shown) -> bool:
+    return column.field is not None and job.schema[column.field].role == "evidence"
+
+
+def _is_measured(job: Job, column: Shown) -> bool:
+    return _is_used(job, column) and job.schema[column.field or 0].kind in ("number", *TIME_KINDS)
 
 
 def _texts(cells: pa.ChunkedArray, rows: Array) -> list[str]:
@@ -54,14 +66,31 @@ def _chosen_clusters(sizes: Array, weakest: Array, room: Array) -> Array:
         order = several[np.argsort(merit[several], kind="stable")]  # type: ignore[index]
         turn[order] = np.minimum(turn[order], np.cumsum(room[order]))
     order = np.argsort(turn, kind="stable")
-    return np.sort(order[np.cumsum(room[order]) - room[order] < 1])
+    return np.sort(order[np.cumsum(room[order]) <= max(1, room[order[:1]].sum())])
+
+
+def _departures(job: Job, column: Shown, rows: Array, clusters: Array) -> list[int] | None:
+    """How far each number or time is from its cluster's median, however it is spelled. None for other columns."""
+    if not _is_measured(job, column):
+        return None
+    at, records = job.plan.fields.index((column.field,)), job.record_of_row[rows]  # type: ignore[arg-type]
+    limit = [Limit(at, ABSOLUTE, 0, 0)]
+    known = np.flatnonzero(gaps_of(job, limit, np.stack([records, records], axis=1))[:, 0] == 0)
+    _, firsts, cluster, counts = np.unique(clusters[known], return_index=True, return_inverse=True, return_counts=True)
+    origins, own = records[known[firsts]][cluster], records[known]
+    gaps = gaps_of(job, limit, np.stack([origins, own], axis=1))[:, 0] * np.where(origins < own, 1, -1)
+    off = np.abs(gaps - gaps[np.lexsort((gaps, cluster))][firsts + (counts - 1) // 2][cluster])
+    usual = np.median(off[off > 0]) if (off > 0).any() else 0
+    departures = np.full(len(rows), _FAR)
+    departures[known] = np.where(off == 0, _NONE, np.where(off <= 3 * usual, _SLIGHT, _FAR))
+    return departures.tolist()
 
 
 def _clusters(job: Job, cells: list[pa.ChunkedArray], numbers: Array, ids: Array, scores: Array) -> dict[str, Any]:
     sizes, weakest = np.bincount(numbers)[1:], np.ones(numbers.max(initial=0))
     np.fmin.at(weakest, numbers - 1, scores)
     weights = 20 + sum(np.minimum(to_numpy(pc.binary_length(column)), 2 * MOST_LETTERS) + 3 for column in cells)
-    row_room = np.broadcast_to(np.maximum(weights / MOST_BYTES, 1 / (MOST_ROWS - 0.5)), numbers.shape)
+    row_room = np.broadcast_to(np.maximum(weights / MOST_BYTES, 1 / (MOST_ROWS + 0.5)), numbers.shape)
     members = np.minimum(sizes, MOST_MEMBERS)
     chosen = _chosen_clusters(sizes, weakest, np.bincount(numbers - 1, row_room) * members / sizes)
     rows = np.flatnonzero(np.isin(numbers - 1, chosen))
@@ -73,6 +102,7 @@ def _clusters(job: Job, cells: list[pa.ChunkedArray], numbers: Array, ids: Array
         "sizes": sizes[chosen].tolist(),
         "shown": members[chosen].tolist(),
         "weakest": weakest[chosen].round(3).tolist(),
+        "departures": [_departures(job, column, shown, numbers[shown]) for column in page_columns(job)],
         "rows": _row_data(job, cells, shown) | {"scores": np.nan_to_num(scores[shown], nan=-1).round(3).tolist()},
     }
 
@@ -98,9 +128,9 @@ def page_data(outcome: Outcome, numbers: Array, cluster_ids: Array, scores: Arra
     cells = [cells_of(job, column) for column in columns]
     earlier = [(labels.same, "same"), (labels.different, "different")]
     return {
-        "files": [table.name for table in job.rows.tables],
+        "files": [PurePath(table.name).name for table in job.rows.tables],
         "columns": [column.title[:MOST_LETTERS] for column in columns],
-        "used": [column.field is not None and job.schema[column.field].role == "evidence" for column in columns],
+        "used": [_is_used(job, column) for column in columns],
         "clusters": _clusters(job, cells, numbers, cluster_ids, scores),
         "questions": _questions(outcome, columns, cells, cluster_ids),
         "labels": [[*pair, label] for pairs, label in earlier for pair in _label_ids(job, np.sort(pairs, axis=1))],

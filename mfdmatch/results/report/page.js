@@ -17,13 +17,18 @@ function element(tag, className, ...children) {
 
 const wordsOf = (text) => text.match(/[\p{L}\p{M}\p{N}]+|[^]/gu) ?? [];
 
-// One changed stretch. If it is mostly the other's, only its odd letters are marked.
-function markedStretch(text, other) {
+// The lengths of the two ends that a text shares with another, if they are most of it; else null.
+function closely(text, other) {
   const a = [...text], b = [...other], most = Math.min(a.length, b.length);
   let start = 0, end = 0;
   while (start < most && a[start] === b[start]) start++;
   while (start + end < most && a.at(-1 - end) === b.at(-1 - end)) end++;
-  if (2 * (start + end) < a.length || start + end === a.length) start = end = 0;
+  return 2 * (start + end) < a.length ? null : [start, end];
+}
+
+function markedStretch(text, other) {
+  const a = [...text], [start, end] = closely(text, other) ?? [0, 0];
+  if (a.length && start + end === a.length) return [element("mark", "slight", text)]; // it only lacks some letters
   const piece = (from, to) => a.slice(from, to).join("");
   return a.length ? [piece(0, start), element("mark", "", piece(start, a.length - end)), piece(a.length - end)] : [];
 }
@@ -42,7 +47,9 @@ function marked(text, other) {
   let i = 0, j = 0, own = "", theirs = "";
   while (i < a.length || j < b.length) {
     const at = i * width + j;
-    if (a[i] === b[j]) {
+    const isGap = own && !/[\p{L}\p{N}]/u.test(a[i]) && a[i + 1] !== b[j + 1] && !closely(own, theirs);
+    if (a[i] === b[j] && isGap) [own, theirs] = [own + a[i++], theirs + b[j++]]; // one mark for a run of changed words
+    else if (a[i] === b[j]) {
       nodes.push(...markedStretch(own, theirs), a[i]);
       [own, theirs, i, j] = ["", "", i + 1, j + 1];
     } else if (j === b.length || (i < a.length && common[at + width] >= common[at + 1])) own += a[i++];
@@ -50,6 +57,9 @@ function marked(text, other) {
   }
   return [...nodes, ...markedStretch(own, theirs)];
 }
+
+// A number or time is marked by its value and not its spelling: 0 is equal, 1 a little off, and 2 far off.
+const markedValue = (text, off) => !text ? [] : [off ? element("mark", off === 1 ? "slight" : "", text) : text];
 
 // ---- Review
 
@@ -72,10 +82,13 @@ function pairRows() {
   const rows = data.columns.map((name, column) => {
     const [left, right] = ends.map((row) => cells[column][row]), used = data.used[column];
     const [found, logOdds] = questions.evidence[current][column] ?? [used ? "" : "not compared"];
+    const differ = used && found !== "equal" && found !== "missing" && left && right;
+    const cell = (own, other) => data.clusters.departures[column] && own.length !== other.length
+      ? markedValue(own, differ ? 2 : 0) : marked(own, differ && other);
     return element(
       "tr", used ? "" : "unused", element("th", "", name),
-      element("td", "", ...marked(left, used && right)), element("td", "", ...marked(right, used && left)),
-      element("td", "", found), element("td", "", logOdds ? weightBar(logOdds) : ""),
+      element("td", "", ...cell(left, right)), element("td", "", ...cell(right, left)),
+      element("td", "", found), element("td", "", logOdds == null || found === "missing" ? "" : weightBar(logOdds)),
     );
   });
   return [element("tr", "", ...["", ...names, "Found", "Evidence"].map((name) => element("th", "", name))), ...rows];
@@ -192,7 +205,8 @@ function memberTable(cluster, rows) {
       // With no value in the lead, the first is compared with the next, so that both sides of a difference show.
       const other = own === text && count === 1 ? all.map((row) => column[row]).find((cell) => cell && cell !== own) : text;
       const className = `${data.used[at] ? "" : "unused"} ${own.length > LONG_CELL ? "long" : ""}`;
-      return element("td", className, ...marked(own, data.used[at] && other));
+      const off = clusters.departures[at]?.[row];
+      return element("td", className, ...(off == null ? marked(own, data.used[at] && other) : markedValue(own, off)));
     });
     return element(
       "tr", hits.has(row) ? "hit" : "", ...(twoFiles ? [element("td", "unused", fileName(members.sides[row]))] : []),

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import os
 from importlib.resources import files
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -79,7 +78,7 @@ def write_report(
     job, sizes = outcome.job, np.bincount(numbers)[1:]
     data = page_data(outcome, numbers, cluster_ids, scores, labels)
     page = environment.from_string(template).render(
-        title=" and ".join(PurePath(table.name).name for table in job.rows.tables),
+        title=" and ".join(data["files"]),
         rows=len(numbers),
         clusters=len(sizes),
         several=int((sizes > 1).sum()),
