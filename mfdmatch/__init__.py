@@ -16,6 +16,7 @@ _HOMES = {
     "impact": "ml.impact",
     "link": "api",
     "simulate": "ml.simulation",
+    "suggest": "checking.suggestion",
 }
 __all__ = sorted(_HOMES)
 

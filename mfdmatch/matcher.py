@@ -1,6 +1,5 @@
 """`mfdmatch.Matcher`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -16,8 +15,7 @@ from mfdmatch.model import Model
 from mfdmatch.native import Array, in_chunks, use_threads
 from mfdmatch.pipeline import Options, run
 from mfdmatch.results.result import Result
-from mfdmatch.results.reuse import ids_for
-from mfdmatch.results.store import load_model
+from mfdmatch.results.reuse import ids_for, model_from
 from mfdmatch.results.written import files_in, written_clusters
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow
@@ -25,15 +23,6 @@ from mfdmatch.tables.values import text_of
 from mfdmatch.timing import Stages
 
 _ROWS_AT_ONCE = 256
-
-
-def _model_of(source: Any) -> Model:
-    model = source.outcome.model if isinstance(source, Result) else source
-    if isinstance(model, str | os.PathLike):
-        return load_model(model)
-    if not isinstance(model, Model):
-        raise MfdmatchError("the model is the path of a saved one, or the result of `link` with the method auto")
-    return model
 
 
 def _table(name: str, text: pa.Table) -> Table:
@@ -80,7 +69,7 @@ class Matcher:
     ) -> None:
         if not 0 <= threshold <= 1:
             raise MfdmatchError(f"the threshold is a score from 0 to 1, not {threshold}")
-        self._model, self._read = _model_of(model), read or ReadOptions()
+        self._model, self._read = model_from(model), read or ReadOptions()
         self._new_side = len(self._model.schema[0].sources) - 1
         self._before = [_no_rows(self._model, 0)] * self._new_side
         table = read_table(known, self._read)

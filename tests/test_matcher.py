@@ -104,5 +104,5 @@ def test_mistakes_are_named(flights, fitted, matcher):
         Matcher(flights.drop(columns="GATE"), fitted)
     with pytest.raises(MfdmatchError, match="no rows"):
         Matcher(flights[:0], fitted)
-    with pytest.raises(MfdmatchError, match="path of a saved one"):
+    with pytest.raises(MfdmatchError, match="is no model"):
         Matcher(flights, None)

@@ -144,7 +144,8 @@ def _sift(records: Records, limit: Limit, values: _Values) -> Array:
     return found
 
 
-def _pairing(groups: Array, keys: Array) -> Numbering:
+def pairing(groups: Array, keys: Array) -> Numbering:
+    """Numbers the combinations of a group and a key."""
     return Numbering(mix(mix(groups.astype(np.uint64), 0), keys))  # type: ignore[arg-type]
 
 
@@ -154,7 +155,7 @@ def odd_rows(records: Records, record_of_row: Array, limit: Limit, groups: Array
     keys = records.keys[records.codes[record_of_row[rows], limit.column]]
     if limit.low != -limit.high:  # one-sided, so a value's file matters
         keys = keys + (record_of_row[rows] >= records.first_file)
-    distinct = _pairing(groups[rows], keys)
+    distinct = pairing(groups[rows], keys)
     firsts = rows[distinct.firsts]
     sizes = np.bincount(groups[firsts])
     varied = np.flatnonzero(sizes[groups[firsts]] > 1)
@@ -171,7 +172,7 @@ def odd_rows(records: Records, record_of_row: Array, limit: Limit, groups: Array
 def strays(values: Array, groups: Array) -> Odd:
     """The rows that lack their group's commonest value; where two are as common, both are odd."""
     rows = np.flatnonzero(groups >= 0)
-    distinct = _pairing(groups[rows], values[rows])
+    distinct = pairing(groups[rows], values[rows])
     counts, firsts = np.bincount(distinct.codes), rows[distinct.firsts]
     order = np.lexsort((-counts, groups[firsts]))
     ranked = groups[firsts[order]]
@@ -188,7 +189,7 @@ def strays(values: Array, groups: Array) -> Odd:
 def repeats(values: Array, groups: Array) -> Odd:
     """The rows whose value is on another row of their group."""
     rows = np.flatnonzero(groups >= 0)
-    distinct = _pairing(groups[rows], values[rows])
+    distinct = pairing(groups[rows], values[rows])
     others = distinct.firsts[distinct.codes]
     later = np.flatnonzero(others != np.arange(len(rows)))
     others[others[later]] = later

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mfdmatch.checking.findings import Check, Finding
-from mfdmatch.checking.outliers import odd_rows, repeats, strays
-from mfdmatch.columns.distinct import Numbering, from_arrow, mix
-from mfdmatch.columns.records import TEXT
+from mfdmatch.checking.outliers import odd_rows, pairing, repeats, strays
+from mfdmatch.columns.distinct import from_arrow
+from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.job import Job, Labels, Rows, prepare
 from mfdmatch.native import Array
 from mfdmatch.results.written import files_in, written_clusters
@@ -26,26 +26,25 @@ def _own_columns(tables: Sequence[Table]) -> list[Table]:
     return [Table(table.name, text, text) for table, text in zip(tables, texts, strict=True)]
 
 
-def _codes(job: Job, column: int) -> Array:
-    """Each row's value; -1 where it is missing or did not parse."""
-    records = job.records
-    codes = records.codes[job.record_of_row, column]
+def parsed_codes(records: Records, column: int) -> Array:
+    """Each record's value; -1 where it is missing or did not parse."""
+    codes = records.codes[:, column]
     if records.engines[column] == TEXT:
         return codes
     return np.where(np.isnan(np.append(records.number, np.nan)[codes]), -1, codes)
 
 
-def _groups(job: Job, columns: Sequence[int]) -> Array:
-    """A number for each combination of values; -1 for a row that lacks one."""
-    codes = [_codes(job, column) for column in columns]
-    hashes = np.zeros(len(job.record_of_row), np.uint64)
-    for part in codes:
-        hashes = mix(hashes, part.astype(np.uint64) + np.uint64(1))  # type: ignore[arg-type,assignment]
-    return np.where(np.min(codes, axis=0) < 0, -1, Numbering(hashes).codes)
+def groups_by(records: Records, columns: Sequence[int]) -> Array:
+    """For each record, a number for its combination of values; -1 if it lacks one."""
+    groups = parsed_codes(records, columns[0])
+    for column in columns[1:]:
+        codes = parsed_codes(records, column)
+        groups = np.where((groups < 0) | (codes < 0), -1, pairing(groups, codes.astype(np.uint64)).codes)
+    return groups
 
 
 def _test(job: Job, rule: Statement, limit: Limit, groups: Array, left: tuple[int, ...] | None) -> Finding:
-    codes = _codes(job, limit.column)
+    codes = parsed_codes(job.records, limit.column)[job.record_of_row]
     groups = np.where(codes < 0, -1, groups)
     if limit.mode == DISTINCT:
         odd = repeats(codes.astype(np.uint64), groups)
@@ -56,15 +55,15 @@ def _test(job: Job, rule: Statement, limit: Limit, groups: Array, left: tuple[in
 
 def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
     plan = job.plan
-    groups_by = {left: _groups(job, left) for left in {dependency.left for dependency in plan.dependencies} if left}
     for dependency in plan.dependencies:
         if dependency.left:
-            yield _test(job, dependency.rule, dependency.limit, groups_by[dependency.left], dependency.left)
+            groups = groups_by(job.records, dependency.left)[job.record_of_row]
+            yield _test(job, dependency.rule, dependency.limit, groups, dependency.left)
     if clusters is not None:
         for rule, limit in plan.guarantees:
             yield _test(job, rule, limit, clusters, None)
         for rule, column in plan.matches:
-            groups = _codes(job, column)
+            groups = parsed_codes(job.records, column)[job.record_of_row]
             yield Finding.of(rule, (column,), None, groups, strays(clusters.astype(np.uint64), groups))
 
 

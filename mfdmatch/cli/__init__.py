@@ -13,6 +13,7 @@ COMMANDS = [
     "link",
     "explain",
     "check",
+    "suggest",
     "evaluate",
     "categories",
     "apply",

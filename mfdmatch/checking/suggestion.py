@@ -1,0 +1,196 @@
+"""`mfdmatch.suggest`: draft rules from a first link, and try them before switching them on."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mfdmatch.api import link
+from mfdmatch.checking.agreement import Agreement
+from mfdmatch.checking.dependencies import Found, discover
+from mfdmatch.checking.outliers import pairing
+from mfdmatch.checking.spelling import names
+from mfdmatch.checking.verify import parsed_codes
+from mfdmatch.columns.records import TEXT
+from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.job import Job
+from mfdmatch.native import Array
+from mfdmatch.options import OUTPUT_COLUMNS
+from mfdmatch.results.result import Result
+from mfdmatch.tables import ReadOptions
+from mfdmatch.terminal import printable, progress
+
+_CONFIDENT = 0.9
+_MOST_DEPENDENCIES = 6
+_HARMLESS = 0.0  # the share of matched pairs that a rule of unknown worth may change
+_WITHIN_GAIN = 0.05  # or this share of the change that a guarantee made
+_KEPT_BY_GUARANTEE = 0.97
+
+
+@dataclass
+class Draft:
+    rule: str
+    reason: str
+    on: bool = False
+    change: float = 0.0  # the share of matched pairs that it changed when it was tried
+
+    def lines(self) -> Iterator[str]:
+        trial = "" if self.on else f" Off, as it changes {max(self.change, 0.0001):.2%} of the matched pairs."
+        yield from _comment(self.reason + trial)
+        yield self.rule if self.on else f"# {self.rule}"
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(printable(text), 118, initial_indent="# ", subsequent_indent="# ")
+
+
+def _share(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}".replace(".0%", "%")
+
+
+def _declarations(job: Job) -> Iterator[str]:
+    """What `link` worked out by itself, written down so that it can be corrected."""
+    if any(job.rows.id_columns):
+        yield f"id {names(dict.fromkeys(filter(None, job.rows.id_columns)))}"
+    by_kind, unused = defaultdict(list), []
+    for field in job.schema:
+        if len(set(field.sources) - {None}) == 2:
+            yield f"pair {names(field.sources[:1])} with {names(field.sources[1:])}"  # type: ignore[arg-type]
+        if field.role == "evidence":
+            by_kind[field.kind].append(field.name)
+        elif field.role in ("empty", "constant") and field.name not in OUTPUT_COLUMNS:
+            unused.append(field.name)
+    for kind, columns in by_kind.items():
+        for start in range(0, len(columns), 6):
+            yield f"column {names(columns[start : start + 6])}: {kind}"
+    for field in job.schema:
+        for ways in {way.undecided for way in field.readings if way.undecided and field.role == "evidence"}:
+            yield from _comment(f"The cells of {field.name} leave their spelling open. Switch on the right one:")
+            yield from (f"# column {names([field.name])}: {field.kind} {way}" for way in ways.split(" or "))
+    if unused:
+        yield from _comment(f"Not used, as they are constant or nearly empty: {', '.join(unused)}.")
+
+
+def _dependency(job: Job, found: Found) -> Draft:
+    left, right = (names(job.plan.names[at] for at in side) for side in (found.left, [found.limit.column]))
+    pairs = "the pairs that are equal on the left" if found.left else "the confident matches"
+    return Draft(
+        f"{left} -> {right}{' within ' * bool(found.tolerance)}{found.tolerance}".lstrip(),
+        f"Support: {_share(found.support)} of {pairs}; {_share(found.by_chance)} of any two rows.",
+    )
+
+
+class _Trials:
+    """Links the table under more and more rules, and switches on those that do no harm."""
+
+    def __init__(self, first: Result, head: list[str]) -> None:
+        self._rows, self._rules, self._clusters = first.outcome.job.rows, list(head), first.cluster_ids
+        self._side = np.repeat([0, 1], self._rows.sizes) if len(self._rows.sizes) == 2 else None
+        self._allowed = _HARMLESS
+
+    def _link(self, drafts: Sequence[Draft]) -> Array:
+        progress(f"trying {'; '.join(draft.rule for draft in drafts)[:80]}")
+        return link(
+            *self._rows.tables, rules="\n".join([*self._rules, *(draft.rule for draft in drafts), ""])
+        ).cluster_ids
+
+    def _change(self, clusters: Array) -> float:
+        return 1 - pairwise(clusters, self._clusters, self._side).f1
+
+    def _switch_on(self, drafts: Sequence[Draft]) -> None:
+        for draft in drafts:
+            draft.on = True
+            self._rules.append(draft.rule)
+
+    def guarantees(self, drafts: Sequence[Draft], expected: Array) -> bool:
+        """These are meant to change the clusters, but must leave together what is `expected` to stay so."""
+        clusters = self._link(drafts)
+        change = self._change(clusters)
+        if kept := pairwise(clusters, expected, self._side).recall >= _KEPT_BY_GUARANTEE:
+            self._switch_on(drafts)
+            self._clusters, self._allowed = clusters, max(_HARMLESS, _WITHIN_GAIN * change)
+        for draft in drafts:
+            draft.change = change
+        return kept
+
+    def evidence(self, draft: Draft) -> None:
+        """Without the truth, nothing tells a change for the better from one for the worse."""
+        draft.change = self._change(self._link([draft]))
+        if draft.change <= self._allowed:
+            self._switch_on([draft])
+
+
+def _ignoring(job: Job, seen: dict[int, Agreement]) -> Iterator[Draft]:
+    for at, column in seen.items():
+        if column.says_nothing:
+            reason = f"Equal in {_share(column.among_matches)} of matches, and in {_share(column.by_chance)} of any two rows."
+            yield Draft(f"ignore {names([job.plan.names[at]])}", reason)
+
+
+def _requiring(job: Job, seen: dict[int, Agreement], columns: list[int]) -> Draft:
+    loners, crowded, divided = (
+        max(getattr(seen[at], name) for at in columns) for name in ("loners", "crowded", "divided")
+    )
+    return Draft(
+        f"require {names(job.plan.names[at] for at in columns)}",
+        f"Hardly ever miswritten: {loners:,} of {crowded:,} rows differ alone from their cluster. "
+        f"So the {divided:,} clusters that fall into camps are several things each.",
+    )
+
+
+def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
+    job, settled = first.outcome.job, first.outcome.settled
+    head = list(_declarations(job))
+    yield "Columns, as they were read", head
+    if job.records.size < 2:
+        return
+    trials, shared = _Trials(first, head), [at for at in range(job.plan.evidence) if job.plan.shared[at]]
+    texts = {at: parsed_codes(job.records, at)[job.record_of_row] for at in shared if job.records.engines[at] == TEXT}
+    seen = {at: Agreement.of(values, first.cluster_ids) for at, values in texts.items()}
+    ignoring, requiring = list(_ignoring(job, seen))[:3], []
+    if dividing := [at for at, column in seen.items() if column.divides]:
+        expected = first.cluster_ids
+        for at in dividing:
+            expected = pairing(expected, texts[at].astype(np.uint64)).codes
+        identifying = [at for at, column in seen.items() if column.identifies]
+        for columns, also in ((identifying, ignoring), (dividing, [])):
+            requiring = [_requiring(job, seen, columns)]
+            if trials.guarantees([*also, *requiring], expected):
+                break
+
+    pairs, scores = settled.scored
+    matches = np.sort(
+        pairs[(scores >= _CONFIDENT) & (settled.cluster_of[pairs[:, 0]] == settled.cluster_of[pairs[:, 1]])]
+    )
+    telling = [at for at in shared if not (at in seen and seen[at].says_nothing)]
+    dependencies = [_dependency(job, found) for found in discover(job, telling, matches)[:_MOST_DEPENDENCIES]]
+    for draft in [*ignoring, *dependencies]:
+        if not draft.on:
+            trials.evidence(draft)
+    for title, drafts in (("Columns to ignore", ignoring), ("Guarantees", requiring), ("Dependencies", dependencies)):
+        yield title, [line for draft in drafts for line in draft.lines()]
+
+
+def suggest(
+    left: Any, right: Any = None, *, id: str | Sequence[str] | None = None, read: ReadOptions | None = None
+) -> str:
+    """The text of a commented rules file for one table, or for linking two.
+
+    >>> import pandas as pd
+    >>> print(suggest(pd.DataFrame({"id": [1, 2], "born": ["1815-12-10", "1912-06-23"]})).split("\\n\\n")[1])
+    # Columns, as they were read
+    id id
+    column born: date
+    <BLANKLINE>
+    """
+    first = link(left, right, id=id)
+    files = " and ".join(table.name for table in first.outcome.job.rows.tables)
+    opening = _comment(
+        f"Suggested by mfdmatch for {files}. Each rule was tried. One that changes the clusters in a way that the data "
+        "cannot vouch for is off: remove its # if it is true of your data."
+    )
+    parts = [opening, *([f"# {title}", *lines] for title, lines in _sections(first) if lines)]
+    return "\n\n".join(map("\n".join, parts)) + "\n"
