@@ -46,9 +46,9 @@ def spell_amount(job: Job, limit: Limit, amount: float, unit: str = "") -> str:
     if limit.mode == RELATIVE:
         return f"{amount * 100:.4g}%"
     if limit.mode == EDITS:
-        return f"{amount:g} edit{'s' * (amount != 1)}"
+        return f"{amount:g} edit{'' if amount == 1 else 's'}"
     if kind in ("number", "place"):
-        return f"{amount:,.10g}" if kind == "number" else f"{amount:,.3f}".rstrip("0").rstrip(".") + " km"
+        return f"{amount:.10g}" if kind == "number" else f"{amount:,.3f}".rstrip("0").rstrip(".") + " km"
     if unit not in SECONDS:
         fitting = [name for name, size in SECONDS.items() if abs(amount) >= 2 * size or abs(amount) == size]
         unit = "days" if kind == "date" else fitting[-1] if fitting else "s"

@@ -70,6 +70,11 @@ def _derived_value(job: Job, field: int, record: int) -> str:
     return {"date": day, "time": clock}.get(kind, f"{day} {clock}")
 
 
+def _heading(job: Job, row: int) -> str:
+    side = ("left ", "right ")[row >= job.rows.sizes[0]] if job.records.two_files else ""
+    return f"{side}row {job.rows.ids[row].as_py()}"
+
+
 def _column_rows(outcome: Outcome, reasons: Reasons) -> Iterator[list[str]]:
     job, evidence = outcome.job, {each.field: each for each in evidence_of_pairs(outcome, reasons.pair)[0]}
 
@@ -83,7 +88,7 @@ def _column_rows(outcome: Outcome, reasons: Reasons) -> Iterator[list[str]]:
             judged(evidence[field]) if field in evidence else [_UNUSED.get(job.schema[field].role, "in one file"), ""]
         )
 
-    yield ["column", *map(job.rows.describe, reasons.rows), "found", "evidence" if outcome.model else ""]
+    yield ["column", *(_heading(job, row) for row in reasons.rows), "found", "evidence" if outcome.model else ""]
     for column in shown_columns(job):
         cells = cells_of(job, column)
         yield [column.title, *(cells[row].as_py() or "" for row in reasons.rows), *said(column.field)]

@@ -58,6 +58,16 @@ def test_a_veto_names_the_rule_with_its_gap_and_limit():
     assert "the left side is not alike" in result.explain("a", "d")
 
 
+def test_each_kind_of_limit_is_spelled_in_its_unit():
+    table = pd.DataFrame({"name": ["Ada Byron", "Ada Byrom"], "paid": [80, 100], "at": ["51.5,-0.12", "51.51,-0.12"]})
+    rules = (
+        "-> name within 2 edits\n-> paid within 5%\n-> at within 2 km\nunique name\nlet n = first 3 of name\nrequire n"
+    )
+    said = words(mfdmatch.link(table, rules=rules).explain(1, 2))
+    seen = ["gap 1 edit, limit 2 edits", "broken paid: gap 20%, limit 5%", "gap 1.112 km, limit 2 km", "(n) ada ada"]
+    assert all(part in said for part in [*seen, "unique name holds name: different"])
+
+
 def test_identical_rows_rules_and_labels():
     labels = [("a", "d", "same"), ("b", "c", "different")]
     result = mfdmatch.link(VISITS, rules="match when badge", labels=labels)
