@@ -41,12 +41,13 @@ class Agreement(NamedTuple):
     @property
     def says_nothing(self) -> bool:
         """Duplicates agree no more than any rows do, as with the name of a source."""
-        return self.pairs >= _LEAST_PAIRS and self.among_matches <= min(1.25 * self.by_chance + 0.001, 0.5)
+        is_label = self.by_chance >= 0.005  # free text is seldom equal, yet tells by being alike
+        return is_label and self.pairs >= _LEAST_PAIRS and self.among_matches <= min(1.25 * self.by_chance, 0.5)
 
     @property
     def identifies(self) -> bool:
         """A slip or a change would leave lone rows that dissent. With none, a cluster in two camps is two things."""
-        slips_allowed = min(self.crowded / 1000, self.divided / 10)
+        slips_allowed = min(self.crowded / 500, self.divided / 5)
         return self.crowded >= _LEAST_ROWS and self.loners <= slips_allowed and self.among_matches >= 0.8
 
     @property

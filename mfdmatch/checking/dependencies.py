@@ -16,7 +16,7 @@ from mfdmatch.native import Array, in_parallel
 from mfdmatch.rules.limits import ABSOLUTE, RELATIVE, Limit
 
 _SUPPORT = 0.95  # of the pairs that are equal on the left, the share that must keep the limit
-_MOST_BY_CHANCE = 0.25  # of any two rows, the share that may keep it
+_MOST_BY_CHANCE = 0.4  # of any two rows, the share that may keep it
 _PAIRS, _LEAST_PAIRS = 5000, 30
 _MOST_PAIRED_COLUMNS = 8
 _SECOND_COLUMN_MUST_ADD = 1.25
@@ -63,8 +63,8 @@ class _Finder:
                 return
             if not (gap := float(np.quantile(np.abs(gaps), _SUPPORT, method="higher"))):
                 yield Limit(column, ABSOLUTE, 0.0, 0.0), ""
-            elif bound := rounded_up(gap, unit):
-                later = sided and (gaps >= 0).mean() > 0.995
+            elif (bound := rounded_up(gap, unit)) and (mode == ABSOLUTE or 0.005 < bound[0] < 1):
+                later = sided and bool((gaps >= 0).mean() > 0.995)
                 yield Limit(column, mode, 0.0 if later else -bound[0], bound[0]), "0 to " * later + bound[1]
 
     def found(self, left: tuple[int, ...], pairs: Array, columns: list[int]) -> Iterator[Found]:

@@ -7,11 +7,6 @@ import numpy as np
 
 from mfdmatch.rules.statements import SECONDS
 
-_KEYWORDS = re.compile(
-    r"id|ignore|column|require|match|when|unique|let|pair|swap|alias|missing|compare|weight|merge"
-    r"|within|with|matching|by|or|of|to",
-    re.IGNORECASE,
-)
 _ROUND_NUMBERS = np.outer(10.0 ** np.arange(-6, 15), [1, 1.5, 2, 3, 5, 7.5]).ravel()
 _ROUND_TIMES = [
     *((amount, "s") for amount in (1, 5, 15, 30)),
@@ -23,8 +18,7 @@ _ROUND_TIMES = [
 
 def names(columns: Iterable[str]) -> str:
     def spelled(name: str) -> str:
-        plain = re.fullmatch(r"[^\W\d]\w*", name) and not _KEYWORDS.fullmatch(name)
-        return name if plain else '"' + name.replace('"', '""') + '"'
+        return name if re.fullmatch(r"[^\W\d]\w*", name) else '"' + name.replace('"', '""') + '"'
 
     return ", ".join(map(spelled, columns))
 

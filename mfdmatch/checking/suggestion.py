@@ -25,9 +25,8 @@ from mfdmatch.terminal import printable, progress
 
 _CONFIDENT = 0.9
 _MOST_DEPENDENCIES = 6
-_HARMLESS = 0.0  # the share of matched pairs that a rule of unknown worth may change
-_WITHIN_GAIN = 0.05  # or this share of the change that a guarantee made
-_KEPT_BY_GUARANTEE = 0.97
+_WITHIN_GAIN = 0.05  # rules of unknown worth may change this share of what a guarantee did, and else nothing
+_LEAST_RECALL, _LEAST_PRECISION = 0.975, 0.8  # of the clusters under a guarantee, against those expected
 
 
 @dataclass
@@ -38,9 +37,8 @@ class Draft:
     change: float = 0.0  # the share of matched pairs that it changed when it was tried
 
     def lines(self) -> Iterator[str]:
-        trial = "" if self.on else f" Off, as it changes {max(self.change, 0.0001):.2%} of the matched pairs."
-        yield from _comment(self.reason + trial)
-        yield self.rule if self.on else f"# {self.rule}"
+        yield from _comment(self.reason)
+        yield self.rule if self.on else f"# {self.rule}   # off: it changes {_share(self.change)} of the matched pairs"
 
 
 def _comment(text: str) -> list[str]:
@@ -89,7 +87,7 @@ class _Trials:
     def __init__(self, first: Result, head: list[str]) -> None:
         self._rows, self._rules, self._clusters = first.outcome.job.rows, list(head), first.cluster_ids
         self._side = np.repeat([0, 1], self._rows.sizes) if len(self._rows.sizes) == 2 else None
-        self._allowed = _HARMLESS
+        self._allowed = 0.0
 
     def _link(self, drafts: Sequence[Draft]) -> Array:
         progress(f"trying {'; '.join(draft.rule for draft in drafts)[:80]}")
@@ -108,10 +106,10 @@ class _Trials:
     def guarantees(self, drafts: Sequence[Draft], expected: Array) -> bool:
         """These are meant to change the clusters, but must leave together what is `expected` to stay so."""
         clusters = self._link(drafts)
-        change = self._change(clusters)
-        if kept := pairwise(clusters, expected, self._side).recall >= _KEPT_BY_GUARANTEE:
+        change, quality = self._change(clusters), pairwise(clusters, expected, self._side)
+        if kept := quality.recall >= _LEAST_RECALL and quality.precision >= _LEAST_PRECISION:
             self._switch_on(drafts)
-            self._clusters, self._allowed = clusters, max(_HARMLESS, _WITHIN_GAIN * change)
+            self._clusters, self._allowed = clusters, _WITHIN_GAIN * change
         for draft in drafts:
             draft.change = change
         return kept
@@ -126,7 +124,7 @@ class _Trials:
 def _ignoring(job: Job, seen: dict[int, Agreement]) -> Iterator[Draft]:
     for at, column in seen.items():
         if column.says_nothing:
-            reason = f"Equal in {_share(column.among_matches)} of matches, and in {_share(column.by_chance)} of any two rows."
+            reason = f"Equal in {_share(column.among_matches)} of matches; {_share(column.by_chance)} of any two rows."
             yield Draft(f"ignore {names([job.plan.names[at]])}", reason)
 
 
@@ -148,7 +146,12 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
     if job.records.size < 2:
         return
     trials, shared = _Trials(first, head), [at for at in range(job.plan.evidence) if job.plan.shared[at]]
-    texts = {at: parsed_codes(job.records, at)[job.record_of_row] for at in shared if job.records.engines[at] == TEXT}
+    # Two files each have their own spellings, and clusters too small to show camps.
+    texts = {
+        at: parsed_codes(job.records, at)[job.record_of_row]
+        for at in shared
+        if job.records.engines[at] == TEXT and not job.records.two_files
+    }
     seen = {at: Agreement.of(values, first.cluster_ids) for at, values in texts.items()}
     ignoring, requiring = list(_ignoring(job, seen))[:3], []
     if dividing := [at for at, column in seen.items() if column.divides]:
@@ -156,7 +159,7 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
         for at in dividing:
             expected = pairing(expected, texts[at].astype(np.uint64)).codes
         identifying = [at for at, column in seen.items() if column.identifies]
-        for columns, also in ((identifying, ignoring), (dividing, [])):
+        for columns, also in ((dividing, []), (identifying, ignoring)):  # the milder first
             requiring = [_requiring(job, seen, columns)]
             if trials.guarantees([*also, *requiring], expected):
                 break
@@ -186,11 +189,11 @@ def suggest(
     column born: date
     <BLANKLINE>
     """
-    first = link(left, right, id=id)
+    first = link(left, right, id=id, read=read)
     files = " and ".join(table.name for table in first.outcome.job.rows.tables)
     opening = _comment(
         f"Suggested by mfdmatch for {files}. Each rule was tried. One that changes the clusters in a way that the data "
-        "cannot vouch for is off: remove its # if it is true of your data."
+        "cannot vouch for is off: remove the # before it if it is true of your data."
     )
     parts = [opening, *([f"# {title}", *lines] for title, lines in _sections(first) if lines)]
     return "\n\n".join(map("\n".join, parts)) + "\n"
