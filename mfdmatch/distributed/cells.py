@@ -15,7 +15,7 @@ from mfdmatch.blocking.pairs import pair_keys
 from mfdmatch.columns.distinct import mix, sorted_unique
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import column, joined, shuffle, sorted_by, table_of, taken, with_columns
+from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.tasks import Later
 from mfdmatch.model import Model
 from mfdmatch.native import Array
@@ -45,7 +45,7 @@ def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Tabl
     for salt in range(ROUNDS):
         winners = _winners(index, terms, salt)
         hashes = np.where(common[winners], records, np.append(terms, _NEVER)[winners])
-        dealt.append(np.arange(len(records)) * cells + (mix(hashes, ROUNDS) % np.uint64(cells)).astype(np.int64))  # type: ignore[arg-type]
+        dealt.append(np.arange(len(records)) * cells + by_hash(cells)(hashes).astype(np.int64))
     places, cell = np.divmod(sorted_unique(np.concatenate(dealt)), cells)
     return with_columns(taken(rows, places), cell=cell.astype(np.int32))
 
@@ -58,6 +58,8 @@ def _search(rows: pa.Table, model: Model, setting: Setting, blocker: str) -> pa.
 
 def cell_pairs(shards: Shards, model: Later, blocker: str) -> list[Later]:
     setting, count = shards.setting, shards.layout.shards
+    if not setting.plan.evidence:
+        return [Later(_search, shards.rows[0], model, setting, blocker)]  # which finds nothing
     if shards.fit_one_task:
         cells = [Later(joined, shards.rows)]
     else:

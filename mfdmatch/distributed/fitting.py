@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from mfdmatch import auto
 from mfdmatch.blocking.neighbours import RANKS
+from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.deciding.network import shipped_networks
 from mfdmatch.deciding.sample import ANCHORS, choose_anchors
@@ -62,9 +63,9 @@ def _nearest(
     parts: list[pa.Table], queries: pa.Table, frequencies: Frequencies, setting: Setting, depth: int
 ) -> pa.Table:
     rows = _union([*parts, queries])
-    places = places_in(column(rows, "record"), column(queries, "record")).astype(np.int32)
+    places = places_in(column(rows, "record"), column(queries, "record"))
     found = setting.space(rows, frequencies).neighbours(places, np.arange(depth, dtype=np.int32))
-    return taken(rows, np.unique(found[found >= 0]))
+    return taken(rows, sorted_unique(found[found >= 0]))
 
 
 def _neighbours(shards: Shards, queries: Later, frequencies: Later, depth: int) -> Later:

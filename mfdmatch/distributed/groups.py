@@ -34,8 +34,8 @@ def _both_ways(pairs: Array) -> pa.Table:
 def _contract(edges: pa.Table) -> tuple[pa.Table, bool]:
     """Tie each record to the lowest that these edges lead it to, and say whether they did that already."""
     keys = sorted_unique(pair_keys(column(edges, "record"), column(edges, "other")))
-    records, pairs = np.unique(pairs_of(keys), return_inverse=True)
-    lowest = records[connected_groups(pairs.reshape(-1, 2).astype(np.int32), len(records))]
+    records = sorted_unique(pairs_of(keys).flatten())
+    lowest = records[connected_groups(places_in(records, pairs_of(keys)), len(records))]
     stars = np.sort(pair_keys(lowest, records)[lowest != records])
     return _both_ways(stars), np.array_equal(stars, keys)
 
@@ -47,8 +47,8 @@ def _members(stars: pa.Table) -> pa.Table:
 
 
 def _large_groups(stars: pa.Table, most: int) -> tuple[Array, int]:
-    records = column(stars, "record")
-    groups, others = np.unique(records[records < column(stars, "other")], return_counts=True)
+    records, others = column(stars, "record"), column(stars, "other")
+    groups, others = np.unique(sorted_unique(pair_keys(records, others)[records < others]) >> 32, return_counts=True)
     return groups[others >= most], int(others.max(initial=0)) + 1
 
 
@@ -67,7 +67,7 @@ def connect(runner: Runner, edges: list[Later], buckets: int) -> list[Later]:
 
 
 def host_places(scored: pa.Table, layout: Layout, shard: int) -> Array:
-    return np.searchsorted(layout.records(shard), hosts_of(column(scored, "pair")))
+    return places_in(layout.records(shard), hosts_of(column(scored, "pair")))
 
 
 def _plausible(scored: pa.Table, floors: Array | float, layout: Layout, shard: int) -> pa.Table:
@@ -82,7 +82,7 @@ def _forced(pairs: pa.Table) -> pa.Table:
 def _groups_in_shard(members: pa.Table, layout: Layout, shard: int) -> Array:
     records = layout.records(shard)
     groups = np.full(len(records), -1, np.int32)
-    groups[np.searchsorted(records, column(members, "record"))] = column(members, "group")
+    groups[places_in(records, column(members, "record"))] = column(members, "group")
     return groups
 
 

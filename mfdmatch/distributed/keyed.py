@@ -54,7 +54,7 @@ def _entries(hashes: pa.Table, sorting: _Sorting, total: int) -> pa.Table:
     ranks = column(hashes, sorting.order) if sorting.order else np.zeros(len(records), np.float32)
     present = np.logical_and.reduce([ranks >= 0, *(part != 0 for part in parts)])
     # A sum, so that values swapped between the two columns give the same block.
-    blocks = mix(sum((part[present] for part in parts), np.zeros(present.sum(), np.uint64)), 0)  # type: ignore[arg-type]
+    blocks = mix(np.sum([np.zeros(len(records), np.uint64), *parts], axis=0)[present], 0)
     steps = (ranks[present].astype(np.float64) * _RANK_STEPS).astype(np.uint64) << np.uint64(_RECORD_BITS)
     tops = (records[present].astype(np.uint64) << np.uint64(_RECORD_BITS)) // np.uint64(max(total, 1))
     return table_of(position=blocks << _BLOCK_SHIFT | steps | tops, record=records[present])
@@ -68,7 +68,7 @@ def _pair_up(entries: pa.Table, sorting: _Sorting, layout: Layout) -> pa.Table:
     ranks = ((positions >> np.uint64(_RECORD_BITS) & np.uint64(_RANK_STEPS)).astype(np.float32) + 0.25) / _RANK_STEPS
     records = Records(**dict.fromkeys(Records._fields, np.empty(0)))._replace(  # type: ignore[arg-type]
         codes=np.repeat(np.arange(count, dtype=np.int32), 2).reshape(-1, 2),
-        engines=np.int8([TEXT]),
+        engines=np.array([TEXT], np.int8),
         starts=np.array([0, count]),
         text=strings_of([]),
         keys=blocks,

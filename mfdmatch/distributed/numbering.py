@@ -6,9 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.columns.distinct import running_total
+from mfdmatch.columns.distinct import running_total, sorted_unique
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import by_range, column, fetch, rows_with, shuffle, sorted_by, table_of, taken
+from mfdmatch.distributed.shuffle import (
+    by_range,
+    column,
+    fetch,
+    places_in,
+    rows_with,
+    shuffle,
+    table_of,
+)
 from mfdmatch.distributed.survey import Survey
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.native import Array
@@ -21,7 +29,7 @@ class Numbered(NamedTuple):
 
 def _answer_arrivals(arrivals: pa.Table, rows: pa.Table, decided: pa.Table) -> pa.Table:
     firsts, strengths = column(rows, "row").copy(), np.full(rows.num_rows, np.nan)
-    at = np.searchsorted(column(rows, "record"), column(decided, "record"))
+    at = places_in(column(rows, "record"), column(decided, "record"))
     firsts[at], strengths[at] = column(decided, "first"), column(decided, "strength")
     places = column(arrivals, "place")
     repeated = np.bincount(places, column(arrivals, "copies"), rows.num_rows) > 1
@@ -31,7 +39,7 @@ def _answer_arrivals(arrivals: pa.Table, rows: pa.Table, decided: pa.Table) -> p
 
 
 def _for_every_row(answers: pa.Table, leaders: Array) -> pa.Table:
-    return rows_with(sorted_by(answers.drop_columns("copies"), "row"), "row", leaders).drop_columns("row")
+    return rows_with(answers.drop_columns("copies"), "row", leaders).drop_columns("row")
 
 
 def _first_rows(answers: pa.Table) -> pa.Table:
@@ -51,11 +59,11 @@ def _number(firsts: Array, before: int) -> pa.Table:
 
 
 def _clusters_in(rows: pa.Table) -> Array:
-    return np.unique(column(rows, "first"))
+    return sorted_unique(column(rows, "first").copy())
 
 
 def _with_ids(rows: pa.Table, ids: pa.Table) -> pa.Table:
-    ids = taken(ids, np.searchsorted(column(ids, "first"), column(rows, "first")))
+    ids = rows_with(ids, "first", column(rows, "first"))
     return table_of(cluster_id=column(ids, "cluster_id"), match_score=column(rows, "match_score"))
 
 

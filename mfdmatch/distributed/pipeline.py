@@ -55,7 +55,7 @@ def _setting(runner: Runner, survey: Survey, request: Request) -> tuple[Setting,
     model, rules, cardinality = request.model, request.rules, request.options.cardinality
     choose = partial(ids_for, model, given=request.id) if model else partial(find_ids, rules=rules, option=request.id)
     ids = choose_ids(runner, survey, choose, request.sizes)
-    sample = prepare(Rows(survey.samples, ids), rules, Labels.none(), cardinality, model and model.schema)
+    sample = prepare(Rows(survey.samples, ids), rules, Labels.none(), cardinality, model.schema if model else None)
     labels = Labels.none() if request.labels is None else find_labels(runner, survey, ids, request.labels)
     names = [table.name for table in survey.samples]
     return Setting(names, ids, survey.file_rows[0], rules, sample.schema, cardinality, labels, request.sizes), sample

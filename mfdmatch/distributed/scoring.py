@@ -12,7 +12,17 @@ from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import Route, column, fetch, joined, rows_with, shuffle, sorted_by, table_of
+from mfdmatch.distributed.shuffle import (
+    Route,
+    column,
+    fetch,
+    joined,
+    places_in,
+    rows_with,
+    shuffle,
+    sorted_by,
+    table_of,
+)
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.model import Model
@@ -50,14 +60,16 @@ def _guests(pairs: Array) -> Array:
 
 
 def _score(keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting) -> tuple[pa.Table, Tally]:
-    row_bytes = own.nbytes // max(own.num_rows, 1) + 1
-    batch = max(1, min(setting.sizes.rows, setting.sizes.bytes // row_bytes) * 3 // 4)
+    batches = max(
+        parts_for(own.num_rows + guests.num_rows, setting.sizes.rows),
+        parts_for(own.nbytes + guests.nbytes, 2 * setting.sizes.bytes),
+    )
     parts, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], Tally()
-    for part in np.array_split(keys[np.argsort(hosts_of(keys))], parts_for(len(keys), batch)) if len(keys) else ():
+    for part in np.array_split(keys[np.argsort(hosts_of(keys))], min(batches, len(keys))) if len(keys) else ():
         found = [rows_with(own, "record", sorted_unique(hosts_of(part))), rows_with(guests, "record", _guests(part))]
         rows = sorted_by(joined(found), "record")
         space, records = setting.space(rows, model.frequencies), column(rows, "record")
-        pairs = np.searchsorted(records, pairs_of(np.sort(part))).astype(np.int32)
+        pairs = places_in(records, pairs_of(np.sort(part)))
         scored, vetoed = without_vetoed(space.job, score_pairs(space, model, pairs), 0.0)
         parts.append(table_of(pair=pair_keys(*records[scored.pairs].T), score=scored.scores))
         overruled += tally(vetoed)

@@ -77,7 +77,7 @@ class Setting:
         job = replace(self, cardinality="auto").prepared(rows)
         records = job.records._replace(codes=job.records.codes[job.record_of_row], first_file=job.rows.sizes[0])
         pairs = [places_in(column(rows, "record"), pairs) for pairs in (self.labels.same, self.labels.different)]
-        labels = Labels(*(found[(found >= 0).all(axis=1)].astype(np.int32) for found in pairs))
+        labels = Labels(*(found[(found >= 0).all(axis=1)] for found in pairs))
         return replace(job, records=records, record_of_row=np.arange(rows.num_rows, dtype=np.int32), labels=labels)
 
     def space(self, rows: pa.Table, frequencies: Frequencies | None) -> Space:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.columns.distinct import mix
+from mfdmatch.columns.distinct import Numbering, mix
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later
 from mfdmatch.native import Array
@@ -38,25 +38,31 @@ def joined(tables: Sequence[pa.Table]) -> pa.Table:
 
 
 def sorted_by(table: pa.Table, name: str) -> pa.Table:
-    """In the order of a column, with one row for each of its values."""
+    """In the order of a column of 32-bit numbers, with one row for each of its values."""
     values = column(table, name)
-    return table if (values[1:] > values[:-1]).all() else taken(table, np.unique(values, return_index=True)[1])
+    if (values[1:] > values[:-1]).all():
+        return table
+    keys = np.sort(values.astype(np.int64) << 32 | np.arange(len(values)))
+    return taken(table, keys[np.append(True, np.diff(keys >> 32) > 0)].astype(np.int32))
 
 
-def places_in(ordered: Array, values: Array) -> Array:
-    """Where each value is in a sorted array, or -1."""
-    places = np.searchsorted(ordered, values)
-    return np.where(ordered.take(places, mode="clip") == values, places, -1) if len(ordered) else places - 1
+def _hashed(values: Array) -> Array:
+    return mix(values.astype(np.uint64), 1)  # type: ignore[arg-type,return-value]
+
+
+def places_in(distinct: Array, values: Array) -> Array:
+    """Where each value is in an array, or -1. Hashing is several times faster than a binary search."""
+    return Numbering(_hashed(distinct)).find(_hashed(values.ravel())).reshape(values.shape)
 
 
 def rows_with(table: pa.Table, name: str, values: Array) -> pa.Table:
-    """The rows that have these values in the column that the table is sorted by."""
+    """The rows that have these values in a column of distinct ones."""
     places = places_in(column(table, name), values)
     return taken(table, places[places >= 0])
 
 
 def _spread(count: int, values: Array) -> Array:
-    return mix(values.astype(np.uint64), 1) % np.uint64(count)  # type: ignore[arg-type,return-value]
+    return _hashed(values) % np.uint64(count)
 
 
 def by_hash(count: int) -> Route:
@@ -64,7 +70,7 @@ def by_hash(count: int) -> Route:
 
 
 def by_range(ends: Array) -> Route:
-    return partial(np.searchsorted, ends, side="right")
+    return partial(np.searchsorted, ends, side="right")  # type: ignore[return-value]
 
 
 def _split(table: pa.Table, name: str, route: Route, first: int, step: int, ways: int) -> list[pa.Table]:
@@ -101,7 +107,7 @@ def _receive(answers: pa.Table, name: str) -> pa.Table:
 
 
 def fetch(wanted: list[Later], holders: list[Later], name: str, route: Route) -> list[Later]:
-    """For each array of values, the rows that have them, from holders that are sorted by that column."""
+    """For each array of values, the rows that have them, in order. `route` says which holder has a value."""
     asked = shuffle([Later(_ask, one, name, at) for at, one in enumerate(wanted)], name, route, len(holders))
     answers = [Later(_answer, *pair, name) for pair in zip(asked, holders, strict=True)]
     return [Later(_receive, part, name) for part in shuffle(answers, "asker", np.asarray, len(wanted))]

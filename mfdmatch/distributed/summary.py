@@ -41,8 +41,8 @@ def _lines(linked: Linked) -> Iterator[tuple[str, str]]:
     )
     yield from _rules(linked)
     several = {size: count for size, count in linked.clusters.sizes.items() if size > 1}
-    rows = counted(sum(size * count for size, count in several.items()), "row")
-    found = f"{sum(several.values()):,} with duplicates ({rows}, the largest {max(several):,})" if several else ""
+    within = counted(sum(size * count for size, count in several.items()), "row")
+    found = f"{sum(several.values()):,} with duplicates ({within}, the largest {max(several):,})" if several else ""
     yield "clusters", f"{sum(linked.clusters.sizes.values()):,} in all; {found or 'no duplicates'}"
 
 

@@ -63,33 +63,29 @@ class Runner:
     def __init__(self, client: Client | None) -> None:
         self.client = client
 
-    def _graph(self, wanted: Sequence[Later]) -> dict[str, Any]:
-        graph: dict[str, Any] = {}
-
-        def key_of(call: Later | list[Later]) -> Any:
-            if isinstance(call, list):
-                return [key_of(one) for one in call]
-            if call.kept and self.client:
-                graph[call.kept[0].key] = call.kept[0]
-                return call.kept[0].key
-            if call.kept:
-                graph[call.key] = (partial(_same, call.kept[0]),)
-            elif call.key not in graph:
-                places = [at for at, argument in enumerate(call.arguments) if _waits(argument)]
-                constants = [None if at in places else argument for at, argument in enumerate(call.arguments)]
-                needs = [key_of(call.arguments[at]) for at in places]
-                graph[call.key] = (partial(_call, call.function, constants, places), *needs)
-            return call.key
-
-        key_of(list(wanted))
-        return graph
+    def _add(self, call: Later | list[Later], graph: dict[str, Any]) -> Any:
+        """Put a call and all that it waits for into a graph, and return its key."""
+        if isinstance(call, list):
+            return [self._add(one, graph) for one in call]
+        if call.kept and self.client:
+            graph[call.kept[0].key] = call.kept[0]
+            return call.kept[0].key
+        if call.kept:
+            graph[call.key] = (partial(_same, call.kept[0]),)
+        elif call.key not in graph:
+            places = [at for at, argument in enumerate(call.arguments) if _waits(argument)]
+            constants = [None if at in places else argument for at, argument in enumerate(call.arguments)]
+            needs = [self._add(call.arguments[at], graph) for at in places]
+            graph[call.key] = (partial(_call, call.function, constants, places), *needs)
+        return call.key
 
     def keep(self, doing: str, *stages: Sequence[Later]) -> None:
         """Run these calls, and leave their results on the workers for as long as the calls are referred to."""
         calls = list({call.key: call for stage in stages for call in stage if not call.kept}.values())
-        graph, keys = self._graph(calls), [call.key for call in calls]
         if not calls:
             return
+        graph: dict[str, Any] = {}
+        keys = self._add(calls, graph)
         if not self.client:
             results = (dask.base.get_scheduler() or dask.threaded.get)(graph, keys)
         else:
@@ -109,6 +105,8 @@ class Runner:
                 "one task has killed several workers in turn, most likely by running out of memory; "
                 "give each worker thread 3 GB or more, or `ignore` long columns"
             ) from None
+        except ModuleNotFoundError as error:  # one that joined after the check
+            raise MfdmatchError(f"a worker lacks {error.name}; install mfdmatch[dask] on every worker") from None
 
     def values(self, doing: str, calls: Sequence[Later]) -> list[Any]:
         """The results of these calls, brought here."""
