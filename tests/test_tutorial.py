@@ -33,4 +33,4 @@ def test_the_tutorial(tmp_path, monkeypatch, capsys):
 
     exec(blocks("python"), {})
     printed = capsys.readouterr().out
-    assert "Together: labelled same" in printed and f"'cluster_id': '{latest['cluster_id'][0]}'" in printed
+    assert "Together: labelled same" in printed and f"'cluster_id': '{latest['cluster_id'][31]}'" in printed

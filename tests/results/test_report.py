@@ -69,7 +69,7 @@ def test_the_overview_and_the_cluster_browser(show, flights):
     assert page.inner_text(".tiles").split()[:3] == ["600", "rows", str(flights.cluster_ids.max())]
     assert "require DUR within 90" in page.inner_text("#rules") and "kept apart" in page.inner_text("#rules")
     for plot in ("#score-plot", "#size-plot"):
-        assert max(bar.bounding_box()["height"] for bar in page.locator(f"{plot} .bin i").all()) > 50
+        assert max(page.locator(f"{plot} .bin i").evaluate_all("bars => bars.map(bar => bar.offsetHeight)")) > 50
     assert page.locator("article").count() == 10 and page.locator("article mark").count() > 10
     page.keyboard.press("/")
     page.keyboard.type("wn-2469-sfo-px airwatch")
