@@ -1,5 +1,6 @@
 """Reach a cluster, and check that it can run the job."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 import dask
 from distributed import Client, get_client
-from distributed.comm import CommClosedError, normalize_address
+from distributed.comm import CommClosedError, get_address_host_port, normalize_address
 
 from mfdmatch import __version__
 from mfdmatch.distributed.tasks import Runner
@@ -26,9 +27,10 @@ def _current_client() -> Client | None:
 
 
 def _open(scheduler: Any, as_default: bool) -> Client:
-    if isinstance(scheduler, str) and not scheduler.strip():
-        raise MfdmatchError("the scheduler's address is empty; give one such as tcp://HOST:8786")
     try:
+        # Checked first, because a client that fails on its address takes 20 s to go away.
+        if isinstance(scheduler, str) and not scheduler.startswith("inproc:"):
+            get_address_host_port(scheduler)
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=as_default)
     except OSError:
         raise MfdmatchError(
@@ -73,6 +75,20 @@ def _is_at(client: Client, scheduler: Any) -> bool:
     with suppress(ValueError, TypeError):
         return client.scheduler.address == normalize_address(getattr(scheduler, "scheduler_address", scheduler))
     return False
+
+
+@contextmanager
+def dask_silenced() -> Iterator[None]:
+    """Dask logs tracebacks for the failures that are reported here in one line."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
 
 
 @contextmanager

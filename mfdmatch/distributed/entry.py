@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from mfdmatch.distributed.connection import connected
+from mfdmatch.distributed.connection import connected, dask_silenced
 from mfdmatch.distributed.output import as_frame, check_output, write_output
 from mfdmatch.distributed.pieces import is_path
 from mfdmatch.distributed.pipeline import run
@@ -24,7 +24,7 @@ def link_files(files: Sequence[str], output: str, scheduler: Any, options: dict[
     check_output(
         output, [*files, *(name for key in ("rules", "labels", "model") if is_path(name := options.get(key)))], save
     )
-    with connected(scheduler, stay=False) as runner, ExitStack() as staged:
+    with dask_silenced(), connected(scheduler, stay=False) as runner, ExitStack() as staged:
         linked = run(runner, files, request, stages)
         with stages("write", "writing"):
             if save:  # it appears only if the output does

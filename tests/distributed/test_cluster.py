@@ -106,6 +106,12 @@ def test_an_unreachable_scheduler(source, monkeypatch, tmp_path):
     assert ran.exit_code == 2 and f"no Dask scheduler answers at {address}" in ran.output
 
 
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "smtp://127.0.0.1:1"])
+def test_a_malformed_address(source, address, tmp_path):
+    with pytest.raises(MfdmatchError, match="give an address such as"):
+        link_files([source], str(tmp_path / "out.csv"), address)
+
+
 def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setattr(package, "find_spec", lambda name: None)
     with pytest.raises(MfdmatchError, match=r"mfdmatch\[dask\]"):
