@@ -18,7 +18,7 @@ from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of
 from mfdmatch.columns.records import Records
 from mfdmatch.deciding.cores import Rivals, describe_cores
-from mfdmatch.deciding.network import Network, predict, shipped_networks, sigmoid
+from mfdmatch.deciding.network import predict, shipped_networks, sigmoid
 from mfdmatch.deciding.refine import PLAUSIBLE, surroundings
 from mfdmatch.deciding.sample import ANCHORS, Sample, choose_anchors, draw_sample
 from mfdmatch.deciding.scorer import Scorer
@@ -26,18 +26,19 @@ from mfdmatch.deciding.teacher import Lesson, teach
 from mfdmatch.deciding.weights import WIDTH, Weights, score, shortfall
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.job import Job
-from mfdmatch.matching.compare import WHOLE_ROW, Comparer, find_swaps, plan_comparisons, pooled_columns
+from mfdmatch.matching.compare import GAP, WHOLE_ROW, Comparer, find_swaps, plan_comparisons, pooled_columns
+from mfdmatch.matching.measures import EQUAL, LEVEL
 from mfdmatch.model import Model
 from mfdmatch.native import Array, in_chunks
 from mfdmatch.rules.limits import BROKEN, judge
 from mfdmatch.settle import SCORES, Overruled, Scored, Settled, Web, connect, settle
 from mfdmatch.terminal import progress
 
-THRESHOLD = 0.5
-CORE_PASSES, LAST_UNSEEN = ((0.85, 1.0), (0.7, 0.3)), 0.1
+THRESHOLD = 0.4  # F1 is highest a little below even odds
+CORE_PASSES, LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.03
 SMALL = 12_000  # up to this many records, the neighbour search is cheap enough to run for all
 _TINY = 24  # up to this many, every record is every other's neighbour
-_ENOUGH_RECALL = 0.97  # keys that find less of the matches are joined by the neighbour search
+_ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
 _SEARCH_WORK = 20_000_000  # postings read in one search, while each query gets from 1,000 to 12,000
 _CHUNK = 32_768
 
@@ -120,11 +121,20 @@ def model_from(space: Space, sample: Sample, swaps: list[tuple[int, int]], lesso
         keys, recall = learn_keys(job.records, space.rarity, compared[compared != WHOLE_ROW].tolist(), matches, total)
     terms = choose_terms(job.records, space.frequencies, job.plan.comparators)
     return Model(
-        job.rules, job.schema, space.frequencies, terms, swaps, lesson.weights, keys, recall, lesson.cardinality
+        job.rules,
+        job.schema,
+        space.frequencies,
+        terms,
+        swaps,
+        lesson.weights,
+        keys,
+        recall,
+        lesson.cardinality,
+        lesson.company,
     )
 
 
-def fit(space: Space, cardinality: str = "auto", networks: dict[str, Network] | None = None) -> Model:
+def fit(space: Space, cardinality: str = "auto") -> Model:
     job = space.job
     sample, swaps = sample_of(space) if has_pairs(job) else (None, [])
     if sample is None or not len(sample.anchored):
@@ -132,7 +142,7 @@ def fit(space: Space, cardinality: str = "auto", networks: dict[str, Network] | 
         return Model(
             job.rules, job.schema, space.frequencies, [], [], weights, [], 0.0, cardinality.replace("auto", "n:m")
         )
-    return model_from(space, sample, swaps, teach(sample, networks or shipped_networks(), cardinality))
+    return model_from(space, sample, swaps, teach(sample, shipped_networks(), cardinality))
 
 
 def find_candidates(space: Space, model: Model, blocker: str) -> tuple[Array, str]:
@@ -204,25 +214,41 @@ def rival_cores(space: Space, model: Model, web: Web, chances: Array, core_of: A
         firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, comparer.how.columns] * (
             comparer.how.columns != WHOLE_ROW
         )
-        return score(model.weights, compared), shortfall(model.weights, compared, np.ascontiguousarray(firm))
+        quantities = comparer.how.comparators == GAP
+        losses = [
+            shortfall(model.weights, compared, np.ascontiguousarray(firm * kind)) for kind in (quantities, ~quantities)
+        ]
+        differing = firm * (compared.facets[:, :, LEVEL] > EQUAL) * ~quantities
+        return score(model.weights, compared), np.array([*losses, 4 * differing.max(axis=1, initial=0) ** 2])
 
     return describe_cores(
-        space.job.records, space.rarity, web.groups.records, web.graph, web.scores, chances, core_of, judge
+        space.job.records,
+        space.rarity,
+        web.groups.records,
+        web.graph,
+        web.scores,
+        chances,
+        core_of,
+        model.company,
+        judge,
     )
+
+
+def pair_features(web: Web, model: Model, two_files: bool) -> Array:
+    return surroundings(web.graph, web.scores, two_files, model.cardinality, model.company)
 
 
 def decide(space: Space, model: Model, web: Web, threshold: float) -> Settled:
     """Turn a web's log odds into chances and cluster: first the safe cores, then those by their pooled values."""
     job, networks = space.job, shipped_networks()
-    features = surroundings(web.graph, web.scores, job.records.two_files, model.cardinality)
-    chances = sigmoid(predict(networks["refine"], features))
+    chances = sigmoid(predict(networks["refine"], pair_features(web, model, job.records.two_files)))
 
     def link(linker: Linker) -> Array:
         scores = chances.copy()
         for bar, unseen in CORE_PASSES if model.cardinality != "1:1" else ():
             linker.link(scores, max(bar, threshold), unseen)
             rivals = rival_cores(space, model, web, chances, linker.cluster_of)
-            scores[rivals.edges] = sigmoid(predict(networks["cores"], rivals.features))[rivals.pair_of_edge]
+            scores[rivals.edges] = rivals.chances(networks["cores"])
         linker.link(scores, threshold, LAST_UNSEEN)
         return scores
 

@@ -21,3 +21,4 @@ class Model:
     keys: list[Key]
     key_recall: float  # the share of matches that the keys should find
     cardinality: str  # 1:1, n:1, 1:n or n:m; one file is n:m
+    company: tuple[float, float] = (0.0, 0.0)  # how many records have matches, and how many matches they have

@@ -214,6 +214,16 @@ def _unformatted(values: Strings, reading: Reading) -> Strings:
     return join_strings([values, _digits(whole, strings_of([]))]).take(chosen)
 
 
+def _read_clocks_alone(values: Strings, seconds: Array, offsets: Array, parts: Array) -> None:
+    """Fill in the times whose cell has a clock after something that is no date."""
+    failed = np.flatnonzero((parts == 0) & (count_bytes(values, values.data == ord(":")) > 0))
+    if len(failed):
+        import pyarrow.compute as pc
+
+        clocks = pc.replace_substring_regex(values.take(failed).to_arrow(), r"^[^:]*\s(\d\d?:)", r"\1")
+        seconds[failed], offsets[failed], parts[failed] = parse_times(*from_arrow(clocks), False)
+
+
 def encode(
     cells: Cells, reading: Reading, markers: tuple[str, ...] = (), aliases: Sequence[tuple[str, ...]] = ()
 ) -> Column:
@@ -230,6 +240,8 @@ def encode(
         number, second = parse_places(*values)
     elif reading.kind in TIME_KINDS:
         number, second, parts = parse_times(*values, reading.day_first)
+        if reading.kind == "time":
+            _read_clocks_alone(values, number, second, parts)
         if reading.kind == "date":
             number, second, parts = number // 86400 * 86400, None, parts & ~np.uint8(HAS_CLOCK)
         elif reading.kind == "time":

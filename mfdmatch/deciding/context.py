@@ -9,6 +9,7 @@ from mfdmatch.native import Array, helper, in_chunks, kernel
 
 RIVAL_FEATURES, SHARED_FEATURES = 4, 6
 _MOST_NEIGHBOURS = 200  # looked at for one pair, so that a hub costs no more than others
+_BINS = 32
 _CHUNK = 16_384
 
 
@@ -124,3 +125,49 @@ def as_assignment(graph: Graph, logits: Array, rounds: int = 12) -> Array:
     odds, messages = np.exp(logits.clip(-20, 25), dtype=np.float64), np.ones((len(logits), 2))
     _balance(graph, odds, rounds, messages, np.empty(graph.size))
     return np.log(odds * messages[:, 0] * messages[:, 1]).astype(np.float32)
+
+
+@kernel
+def _drops(graph: Graph, scores: Array, floor: float, known: Array, order: Array, above: Array, below: Array) -> None:
+    for node in range(len(known)):
+        count = min(graph.starts[node + 1] - graph.starts[node], len(order)) * known[node]
+        for at in range(count):
+            edge, place = graph.edges[graph.starts[node] + at], at
+            while place and scores[order[place - 1]] < scores[edge]:
+                order[place], place = order[place - 1], place - 1
+            order[place] = edge
+        largest, previous = 0.0, max(floor, scores[order[0]]) if count else 0.0
+        for edge in order[:count]:
+            largest, previous = max(largest, previous - max(floor, scores[edge])), max(floor, scores[edge])
+            above[edge, int(graph.pairs[edge, 0] == node)] = largest
+        largest, previous = 0.0, floor if count < 8 else previous  # a short list ends for want of anything alike
+        for at in range(count - 1, -1, -1):
+            edge = order[at]
+            largest, previous = max(largest, max(floor, scores[edge]) - previous), max(floor, scores[edge])
+            below[edge, int(graph.pairs[edge, 0] == node)] = largest
+
+
+def write_drops(graph: Graph, scores: Array, floor: float, known: Array, out: Array, first: int) -> None:
+    """Write 4 rows of `out`: the largest drop above and below each pair in its records' ranked neighbours.
+
+    However large a cluster is, its members come before the largest drop.
+    """
+    above, below = np.full((2, len(scores), 2), np.nan, np.float32)
+    _drops(graph, scores, floor, known, np.empty(_MOST_NEIGHBOURS, np.int32), above, below)
+    out[first : first + 4] = np.nan_to_num([pick(*drops.T) for drops in (above, below) for pick in (np.fmin, np.fmax)])
+
+
+def write_curve(scores: Array, counted: Array, records: int, low: float, high: float, out: Array, first: int) -> None:
+    """Write 4 rows of `out`: where each score lies among the table's scores. Matches lie above a valley."""
+    bins = ((scores - low) * (_BINS / (high - low))).clip(0, _BINS - 1).astype(np.intp)
+    counts = np.bincount(bins[counted], minlength=_BINS)
+    density = np.log(np.convolve(np.pad(counts, 2, mode="reflect"), [1, 2, 3, 2, 1], "valid") / 9 + 1 + records / 500)
+    lower = np.tril(np.ones((_BINS, _BINS), np.bool_))
+    rise_below = density - np.where(lower, density, np.inf).min(
+        axis=1,
+        where=np.arange(_BINS) >= np.minimum(density[: _BINS // 2].argmax(), np.arange(_BINS))[:, None],
+        initial=np.inf,
+    )
+    rise_above = (density - np.minimum.accumulate(np.where(lower.T, density, np.inf), axis=1)).max(axis=1)
+    mass = np.log(np.cumsum(counts[::-1])[::-1] / records + 0.01)
+    out[first : first + 4] = np.array([rise_below, rise_above, np.gradient(density) * 4, mass / 2], np.float32)[:, bins]

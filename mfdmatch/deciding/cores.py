@@ -15,7 +15,7 @@ from mfdmatch.columns.distinct import Numbering, mix, running_total
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import Records
 from mfdmatch.deciding.context import RIVAL_FEATURES, squashed, write_rivals
-from mfdmatch.deciding.network import sigmoid
+from mfdmatch.deciding.network import Network, predict, sigmoid
 from mfdmatch.native import Array, kernel
 
 _WORTH_A_LOOK = 0.02  # cores whose best pair has a lower chance stay apart
@@ -53,6 +53,10 @@ class Rivals:
     pair_of_edge: Array
     core_pairs: Array  # by the cores' own nodes
 
+    def chances(self, network: Network) -> Array:
+        """For each of the edges, the chance that its two cores are one entity."""
+        return sigmoid(predict(network, self.features))[self.pair_of_edge]
+
 
 def _maxima(groups: Array, values: Array, count: int) -> Array:
     maxima = np.full(count, -np.inf, np.float32)
@@ -68,9 +72,10 @@ def describe_cores(
     logits: Array,
     chances: Array,
     core_of: Array,
+    company: tuple[float, float],
     judge: Callable[[Records, Array, Array], tuple[Array, Array]],
 ) -> Rivals:
-    """`judge(records, pairs, firmness)` gives the log odds of pairs, and what they lose on firmly held values."""
+    """`judge(records, pairs, firmness)` gives the log odds of pairs, and three rows on firmly held values that differ."""
     first, second = core_of[graph.pairs[:, 0]], core_of[graph.pairs[:, 1]]
     edges = np.flatnonzero(first != second)
     keys = pair_keys(first[edges], second[edges])
@@ -114,8 +119,8 @@ def describe_cores(
     share = 2.0 * few * many / ((few + many) * (few + many - 1.0))
     mean_chance = np.bincount(pair_of_edge, chances[edges], count) / seen
     mean_logit = np.bincount(pair_of_edge, squashed(logits[edges]), count) / seen
-    out = np.empty((13 + 2 * RIVAL_FEATURES, count), np.float32)
-    out[:13] = [
+    out = np.empty((17 + 2 * RIVAL_FEATURES, count), np.float32)
+    out[:17] = [
         squashed(pooled),
         np.log((mean_chance + 0.002) / (1.002 - mean_chance)) / 2,
         mean_logit,
@@ -126,11 +131,11 @@ def describe_cores(
         1 / np.sqrt(many),
         np.where(few > 1, np.minimum(*cohesion[pairs].T) - mean_logit, 0),
         np.where(many > 1, np.maximum(*cohesion[pairs].T) - mean_logit, 0),
-        squashed(firm_loss),
+        *squashed(firm_loss),
         np.bincount(pair_of_edge, sigmoid(logits[edges]), count) / seen,
-        np.full(count, records.two_files),
+        *(np.full(count, fact) for fact in (records.two_files, *company)),
     ]
     core_graph, known = graph_of(pairs, cores), np.ones(cores, np.bool_)
-    write_rivals(core_graph, out[0], -2.0, known, out, 13)
-    write_rivals(core_graph, out[1], -2.0, known, out, 13 + RIVAL_FEATURES)
+    write_rivals(core_graph, out[0], -2.0, known, out, 17)
+    write_rivals(core_graph, out[1], -2.0, known, out, 17 + RIVAL_FEATURES)
     return Rivals(out, edges, pair_of_edge, core_pairs)

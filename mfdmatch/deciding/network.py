@@ -55,6 +55,6 @@ def sigmoid(logits: Array) -> Array:
 
 @cache
 def shipped_networks() -> dict[str, Network]:
-    """Fitted by benchmarks/calibrate.py."""
+    """Fitted by benchmarks.calibrate."""
     stored = json.loads((files(__package__) / "networks.json").read_text())
     return {name: Network(*(np.array(part, np.float32, ndmin=1) for part in parts)) for name, parts in stored.items()}

@@ -15,6 +15,8 @@ from mfdmatch.deciding.context import (
     SHARED_FEATURES,
     as_assignment,
     squashed,
+    write_curve,
+    write_drops,
     write_rivals,
     write_shared,
 )
@@ -33,8 +35,9 @@ from mfdmatch.deciding.sample import Sample
 from mfdmatch.deciding.weights import Weights, fit_weights, score
 from mfdmatch.native import Array
 
-ROUNDS = ("first", "second", "third")  # the names of their networks
+ROUNDS = ("first", "second")  # the names of their networks
 _SHARPNESS = 1.5
+_BOLDNESS = 0.6  # log odds added: a missed kind of match is never learned, while a wrong one is often outvoted
 _LABEL_WORTH = 12.0  # a marked pair counts for this many unmarked ones
 
 
@@ -58,6 +61,7 @@ class Lesson:
     weights: Weights
     importance: Array  # for each comparison
     cardinality: str
+    company: tuple[float, float]
 
 
 def seed(sample: Sample) -> Belief:
@@ -96,7 +100,7 @@ def describe(sample: Sample, belief: Belief) -> Description:
     weights = weigh(sample, belief, evidence) if learned else None
     own = score(weights or evidence.as_weights(), sample.compared)
     last = own if belief.logits is None else belief.logits
-    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 9, len(own)), np.float32)
+    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 9 + 16, len(own)), np.float32)
     write_summaries(sample, evidence, out)
     at, own_row, last_row = SUMMARIES + 9, SUMMARIES, SUMMARIES + 1
     out[own_row], out[last_row] = squashed(own), squashed(last) if learned else out[SHARE] * 4 - 2
@@ -115,27 +119,51 @@ def describe(sample: Sample, belief: Belief) -> Description:
         write_rivals(graph, scores, floor, sample.searched, out, at)
         at += RIVAL_FEATURES
     write_shared(graph, belief.chances if learned else sigmoid(12 * (out[SHARE] - 0.7)), out, at)
+    at += SHARED_FEATURES
+    blend = (out[SHARE] + out[PLAIN_SHARE] + out[ROW_SIMILARITY]) / 3
+    for scores, low, high in ((blend, 0.0, 1.0), (out[own_row], -2.5, 2.5) if learned else (out[TOTAL], -2.5, 3.0)):
+        write_drops(graph, scores, low, sample.searched, out, at)
+        write_curve(scores, sample.anchored > 0, sample.anchors, low, high, out, at + 4)
+        at += 8
     return Description(out, describe_cells(sample, evidence, weights), weights)
 
 
 def believe(sample: Sample, description: Description, network: Network) -> Belief:
     pooled = np.empty((len(network.cells), len(sample.anchored)), np.float32)
-    write_pooled(sample.compared, description.cells, network.cells, pooled)
-    logits = predict(network, np.concatenate([description.features, pooled]))
+    if len(pooled):
+        write_pooled(sample.compared, description.cells, network.cells, pooled)
+    logits = predict(network, np.concatenate([description.features, pooled])) + np.float32(_BOLDNESS)
     logits[sample.labelled] = 16 * sample.labels - 8
     return Belief(sigmoid(logits), logits, description.weights)
 
 
 def infer_cardinality(sample: Sample, chances: Array) -> str:
     """A file is `n` if records of the other file often have several likely matches in it."""
-    limits = ["n" if share > 0.12 else "1" for share in _plural_shares(sample, chances)]
+    limits = ["n" if share > 0.12 else "1" for share in _plural_shares(sample, chances > 0.7)]
     return ":".join(limits).replace("n:n", "n:m") if sample.two_files else "n:m"
+
+
+def _company(sample: Sample, chances: Array) -> tuple[float, float]:
+    """The share of records that have a match (of two files, the higher), and how many a matched one has, from 0 to 1."""
+    partners = np.bincount(sample.graph.pairs.ravel(), np.repeat(chances, 2), sample.graph.size)
+    matched = [
+        partners[file & sample.searched].clip(0, 1).sum() / ((file & sample.searched).sum() + 2)
+        for file in (sample.second_file, ~sample.second_file)
+    ]
+    usual = (partners[sample.searched] ** 2).sum() / (partners[sample.searched].sum() + 1)
+    return round(float(max(matched)), 3), round(float(usual / (usual + 4)), 3)
 
 
 def conclude(sample: Sample, belief: Belief, cardinality: str) -> Lesson:
     evidence = estimate_evidence(sample, belief.chances)
     cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality
-    return Lesson(belief.chances, weigh(sample, belief, evidence), evidence.importance, cardinality)
+    return Lesson(
+        belief.chances,
+        weigh(sample, belief, evidence),
+        evidence.importance,
+        cardinality,
+        _company(sample, belief.chances),
+    )
 
 
 def teach(sample: Sample, networks: dict[str, Network], cardinality: str) -> Lesson:

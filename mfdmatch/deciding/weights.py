@@ -73,12 +73,18 @@ def shortfall(weights: Weights, compared: Compared, amounts: Array) -> Array:
     return totals
 
 
+@kernel
+def _write_evidence(compared: Compared, table: Array, shares: Array) -> None:
+    for pair in range(len(shares)):
+        for at in range(len(table)):
+            shares[pair, at] = evidence_of(table[at], compared.facets[pair, at], compared.dependencies[pair, at])
+
+
 def evidence_by_comparison(weights: Weights, compared: Compared) -> Array:
     """Pair, comparison -> what it adds to the log odds."""
-    alone = np.eye(len(weights.table), dtype=np.float32)[:, :, None] * weights.table
-    return (
-        np.array([score(Weights(table, 0.0), compared) for table in alone]).reshape(len(alone), len(compared.facets)).T
-    )
+    shares = np.empty(compared.dependencies.shape, np.float32)
+    _write_evidence(compared, weights.table, shares)
+    return shares
 
 
 @kernel

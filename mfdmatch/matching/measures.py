@@ -20,7 +20,8 @@ DETAILS = 34
 SWAPPED = DETAILS - 1
 # Details of text compared by edits: 1 to 4 say how the two start or end alike; after a typo, 4 more for each
 # step of _establishment. By words: 1 to 4 say how much of one is in the other; 4 more for each step of number clash.
-PREFIXED, ESTABLISHED = np.arange(4, 21, 4), np.arange(13, 21)
+_RENUMBERED = 21  # to 24, by _establishment: a typo that changes a number beside letters, as in Room 12 and Room 13
+RENUMBERED, PREFIXED, ESTABLISHED = np.arange(21, 25), np.arange(4, 21, 4), np.array([*range(13, 21), 23, 24])
 CONTAINED = np.array([detail for detail in range(1, 21) if detail % 4 in (3, 0)])
 SAME_NUMBERS, CONFLICTING_NUMBERS = np.arange(5, 9), np.arange(13, 21)
 _SIMILARITY_STEPS = np.array([0.85, 0.7, 0.55, 0.4, 0.25, 0.1])
@@ -124,8 +125,10 @@ def compare_texts(
         level += similarity < step
     if (edits == 1 and longer >= 3) or (edits == 2 and longer >= 6):
         level, similarity = ONE_EDIT + edits - 1, max(similarity, 0.95 - 0.2 * edits)
-        standing = _establishment(surprisals, rarest)
-        detail += 0 if by_words else 4 + 4 * standing
+        if not by_words:
+            standing = _establishment(surprisals, rarest)
+            renumbered = not (is_digit(a[0]) and is_digit(a[-1])) and _numbers_in(a) != _numbers_in(b)
+            detail = _RENUMBERED + standing if renumbered else detail + 4 + 4 * standing
     return packed(level, detail, min(surprisals), min(similarity, 0.99))
 
 

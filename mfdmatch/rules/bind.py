@@ -16,6 +16,7 @@ from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word
 from mfdmatch.tables import Table
 
 MOST_EVIDENCE = 32  # columns; of more, the most telling are used
+_HANDFUL = 24
 _NEARLY_EMPTY = 0.01  # a column that is filled in fewer rows than this is no evidence
 _WANTED_KIND = {"": "number", "%": "number", "km": "place", "edits": "", **dict.fromkeys(SECONDS, "datetime")}
 
@@ -152,7 +153,8 @@ def _role(field: Field, column: Column, ignored: bool, named: bool) -> str:
     present = column.codes[column.codes >= 0]
     if len(present) < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
         return "empty"
-    return "constant" if present.min() == present.max() else "evidence"
+    # In a handful of rows, a value that all have may be what shows them to be one thing.
+    return "constant" if present.min() == present.max() and len(column.codes) > _HANDFUL else "evidence"
 
 
 def _tellingness(column: Column) -> float:
@@ -242,6 +244,8 @@ def fit_schema(tables: Sequence[Table], rules: Rules, ids: Sequence[str | None])
     ignored |= {at for at, field in enumerate(schema) if field.name in OUTPUT_COLUMNS} - named  # an earlier result
     roles = [_role(field, columns[at], at in ignored, at in named) for at, field in enumerate(schema)]
     evidence = [at for at, role in enumerate(roles) if role == "evidence"]
+    if not evidence:
+        roles = ["evidence" if role == "constant" else role for role in roles]
     if len(evidence) > MOST_EVIDENCE:
         evidence.sort(key=lambda at: (at not in named, -_tellingness(columns[at])))
         roles = ["surplus" if at in evidence[MOST_EVIDENCE:] else role for at, role in enumerate(roles)]

@@ -71,7 +71,52 @@ def test_shipped_rules_parse_and_are_short(path):
     assert 0 < len(load_rules(path).statements) <= len([line for line in path.read_text().splitlines() if line]) <= 15
 
 
-PIECES = ["id", "ignore", "column", "require", "match", "when", "unique", "let", "pair", "swap", "with", "alias", "missing", "compare", "by", "weight", "merge", "within", "to", "of", "or", "matching", "part", "first", "date", "min", "%", "edits", "a", "b", "->", ",", ":", "=", "+", "-", "1", "-2.5", "99999999999999999999", '"q"', "'", "#", "\n", "é"]
+PIECES = [
+    "id",
+    "ignore",
+    "column",
+    "require",
+    "match",
+    "when",
+    "unique",
+    "let",
+    "pair",
+    "swap",
+    "with",
+    "alias",
+    "missing",
+    "compare",
+    "by",
+    "weight",
+    "merge",
+    "within",
+    "to",
+    "of",
+    "or",
+    "matching",
+    "part",
+    "first",
+    "date",
+    "min",
+    "%",
+    "edits",
+    "a",
+    "b",
+    "->",
+    ",",
+    ":",
+    "=",
+    "+",
+    "-",
+    "1",
+    "-2.5",
+    "99999999999999999999",
+    '"q"',
+    "'",
+    "#",
+    "\n",
+    "é",
+]
 
 
 @settings(derandomize=True, max_examples=600, deadline=None)

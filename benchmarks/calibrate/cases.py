@@ -1,0 +1,115 @@
+"""Tables with known answers, prepared as `link` prepares them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from benchmarks import folders
+from benchmarks.calibrate.small_tables import handful, numbered
+from datasets import citations, companies, flights, payments, people, products
+from datasets.layout import Dataset
+from mfdmatch import MfdmatchError, auto
+from mfdmatch.deciding.sample import Sample
+from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.job import Job, Labels, Rows, prepare
+from mfdmatch.rules.parse import parse_rules
+from mfdmatch.tables import read_table
+
+_TOLERANCES = {
+    "number": ["2%", "10%", "30%"],
+    "date": ["3 days", "30 days"],
+    "time": ["15 min", "45 min"],
+    "datetime": ["15 min", "45 min"],
+}
+_MOST_CLUSTERED = 110_000  # rows; larger tables only train the teacher, which sees a sample
+_HANDFULS, _NUMBERED, _LARGE_ROWS = 3, 120, 120_000
+# One customer's orders are no duplicates, yet one company's yearly figures are. Users bring more of the second kind.
+_EVENTS = ("invented_orders", "invented_invoices", "invented_readings")
+
+
+@dataclass
+class Case:
+    family: str
+    weight: float
+    space: auto.Space | None  # None if it is too large to cluster here
+    sample: Sample
+    swaps: list[tuple[int, int]]
+    entity: np.ndarray  # for each record
+    has_duplicates: bool
+
+    def worth(self, matches: float, records: int) -> float:
+        """The weight of one pair, so that each table counts alike whatever its size."""
+        least = 1.0 if self.has_duplicates or self.family.startswith("invented") else 0.08
+        return self.weight / max(matches, least * records, 10)
+
+
+def _random_rules(job: Job, rng: np.random.Generator) -> str:
+    fields = [field for field in job.schema if field.role == "evidence" and field.in_every_file]
+    texts, lines = [field for field in fields if field.kind in ("text", "name", "code")], []
+    for field in fields:
+        if field.kind in _TOLERANCES and rng.random() < 0.7:
+            left = f'"{texts[rng.integers(len(texts))].name}"' if texts and rng.random() < 0.6 else ""
+            lines.append(f'{left} -> "{field.name}" within {rng.choice(_TOLERANCES[field.kind])}')
+        if field.kind in ("text", "code") and rng.random() < 0.3:
+            lines.append(f'let piece{len(lines)} = {rng.choice(["number", "part 1", "part 2"])} of "{field.name}"')
+    return "\n".join(lines)
+
+
+def _case(data: Dataset | None, family: str, weight: float, rules: str | np.random.Generator = "") -> Case | None:
+    if data is None:
+        return None
+    rows = Rows([read_table(table) for table in data.tables], [None] * len(data.tables))
+    try:
+        if not isinstance(rules, str):
+            rules = _random_rules(prepare(rows, parse_rules(""), Labels.none()), rules)
+        job = prepare(rows, parse_rules(rules), Labels.none())
+        if not auto.has_pairs(job):
+            return None
+        space = auto.Space(job)
+        sample, swaps = auto.sample_of(space)
+    except MfdmatchError:  # random rules that do not fit, or files with nothing in common
+        return None
+    space.drop_index()
+    space.job = replace(job, rows=Rows([], []))
+    duplicates = pairwise(data.entity, data.entity, data.side).true_pairs > 0
+    kept = space if len(data.entity) <= _MOST_CLUSTERED else None
+    weight *= 0.4 if family in _EVENTS else 1
+    return (
+        Case(family, weight, kept, sample, swaps, data.entity[job.row_of_record], duplicates)
+        if len(sample.anchored)
+        else None
+    )
+
+
+def family_of(folder: folders.Folder) -> str:
+    return "people" if folder.name.startswith("people") else folder.family
+
+
+def _from_folder(folder: folders.Folder, weight: float, whole: bool) -> list[Case | None]:
+    data, family, rng = folder.load(), family_of(folder), np.random.default_rng(crc32(folder.name.encode()))
+    if whole:
+        with_rules = [_case(data, family, weight / 2, folder.rules.read_text())] if folder.rules else []
+        return [_case(data, family, weight), *with_rules]
+    cases = [_case(data, family, weight, rng if weight == 1 and rng.random() < 0.3 else "")]
+    return cases + [_case(handful(data, rng), family, 0.25) for _ in range(_HANDFULS)]
+
+
+def _large(generator) -> list[Case | None]:
+    data = generator.generate(replace(generator.SHAPE, rows=_LARGE_ROWS), seed=5)
+    return [_case(data, f"synthetic_{generator.__name__.split('.')[1]}", 2)]
+
+
+def case_makers(real: Path, stress: Path, training: Path) -> Iterator[Callable[[], list[Case | None]]]:
+    """Real tables are few, so each counts for many generated ones."""
+    for root, weight in ((real, 16), (stress, 2), (training, 1)):
+        for folder in folders.find(root):
+            if not folder.name.endswith("--whole"):
+                yield partial(_from_folder, folder, weight, root is real)
+    for generator in (citations, companies, flights, payments, people, products):
+        yield partial(_large, generator)
+    for seed in range(_NUMBERED):
+        yield lambda seed=seed: [_case(numbered(np.random.default_rng(seed)), "numbered", 0.25)]

@@ -1,0 +1,66 @@
+"""Tables that the larger generators do not make: a handful of rows, and numbered look-alikes."""
+
+import numpy as np
+import pandas as pd
+
+from datasets import noise
+from datasets.layout import Dataset
+
+_WORDS = ["Person", "Customer", "Room", "item", "Store", "Unit", "user", "Order", "Vendor No.", "Class", "row", "Lot"]
+_TOWNS = ["Boston", "Austin", "Leeds", "Lyon", "Perth", "Osaka", "Quito", "Turin"]
+
+
+def _telling(table: pd.DataFrame) -> list[str]:
+    """Columns, those with many distinct words first."""
+    wordy = {name: cells.str.contains(r"[^\W\d]{2}").mean() * cells.nunique() for name, cells in table[:300].items()}
+    return sorted(wordy, key=lambda name: -wordy[name])
+
+
+def handful(data: Dataset, rng: np.random.Generator) -> Dataset | None:
+    """A few entities, often alike in one column, and often in few columns. None if the cut leaves it unfair."""
+    rows = pd.concat(data.tables, ignore_index=True).fillna("")
+    shared = [name for name in rows.columns if all(name in table for table in data.tables)]
+    if not shared:
+        return None
+    first, *others = _telling(rows[shared])
+    extra = rng.permutation(others)[: rng.choice([0, 1, 1, 2, 2, 3, 9, 30])].tolist()
+    order = rng.permutation(len(rows))
+    if extra and rng.random() < 0.6:
+        order = np.roll(order[np.argsort(rows[extra[0]].to_numpy()[order], kind="stable")], rng.integers(len(rows)))
+    entities = pd.unique(data.entity[order])[: rng.choice([2, 3, 3, 4, 5, 6, 8, 12, 20, 40])]
+    most = np.where(rng.random(data.entity.max() + 1) < rng.choice([0, 0.3, 0.6, 1, 1]), rng.integers(2, 7), 1)
+    kept = (
+        np.isin(data.entity, entities)
+        & (rows.groupby(data.entity).cumcount() < most[data.entity])
+        & (rows[first] != "")
+    )
+    rows, entity = rows.loc[kept, [first, *extra]], data.entity[kept]
+    if len(rows) < 2 or pd.Series(entity).groupby(rows[first].to_numpy()).nunique().max() > 1 + (len(extra) > 2):
+        return None
+    if data.side is None or data.side[kept].std() == 0 or rng.random() < 0.5:
+        return Dataset([rows], [entity])
+    return Dataset([rows] * 2, [entity] * 2).take([np.flatnonzero(data.side[kept] == side) for side in (0, 1)])
+
+
+def numbered(rng: np.random.Generator) -> Dataset:
+    """Entities that differ only in their numbers (Room 12, Room 13), some repeated with slips in the letters."""
+    count = int(np.exp(rng.uniform(1, 7.5)))
+    entity = np.repeat(np.arange(count), 1 + rng.poisson(rng.choice([0, 0, 0.1, 0.5, 1]), count))
+    numbers = pd.Series(entity * rng.choice([1, 1, 1, 7]) + rng.choice([0, 1, 100, 1000])).astype(str)
+    padded = numbers.str.zfill(rng.integers(3, 7))
+
+    def slipped(word: str) -> pd.Series:
+        return pd.Series(noise.typos(noise.text([word] * len(entity)), rng.choice([0, 0.1, 0.3]), rng).to_pylist())
+
+    word = str(rng.choice(_WORDS))
+    columns = {
+        "name": slipped(word) + rng.choice([" ", " ", "", "-", "_"]) + (numbers if rng.random() < 0.6 else padded),
+        "mail": word.lower() + numbers + "@example.org",
+        "street": numbers + " " + slipped("Harbour Street"),
+        "phone": "555-" + padded,
+        "town": np.array(_TOWNS)[entity % rng.integers(1, len(_TOWNS))],
+        "amount": (entity * 10 % 997 + 0.5).astype(str),
+        "day": (np.datetime64("2021-01-01") + entity % 365).astype(str),
+    }
+    chosen = ["name", *rng.permutation(list(columns)[1:])[: rng.integers(0, 5)]]
+    return Dataset([pd.DataFrame({name: columns[name] for name in chosen})], [entity])
