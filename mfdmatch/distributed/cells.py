@@ -1,18 +1,21 @@
 """The wider search, for tables that keys do not cover: the single-machine blocker, run inside coarse cells.
 
-A record goes to one cell in each of a few rounds, by a weighted min-hash of its terms. Two records meet in a
-round about as often as the share of their tf-idf weight that they have in common.
+While shards are few, every two of them are a cell, so all records meet. Past that, a record goes to one cell in
+each of some rounds, by a weighted min-hash of its terms: two records meet in a round about as often as the share
+of their weight that they have in common.
 """
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.auto import find_candidates
+from mfdmatch.auto import find_candidates, score_pairs
 from mfdmatch.blocking.index import Index
 from mfdmatch.blocking.pairs import pair_keys
 from mfdmatch.columns.distinct import mix, sorted_unique
+from mfdmatch.deciding.scorer import HOPELESS
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, sorted_by, table_of, taken, with_columns
@@ -20,7 +23,7 @@ from mfdmatch.distributed.tasks import Later
 from mfdmatch.model import Model
 from mfdmatch.native import Array
 
-ROUNDS = 6
+ROUNDS = 12
 _HALF, _NEVER = np.uint64(32), np.iinfo(np.uint64).max
 
 
@@ -50,19 +53,27 @@ def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Tabl
     return with_columns(taken(rows, places), cell=cell.astype(np.int32))
 
 
-def _search(rows: pa.Table, model: Model, setting: Setting, blocker: str) -> pa.Table:
-    rows = sorted_by(rows, "record")
-    pairs, _ = find_candidates(setting.space(rows, model.frequencies), replace(model, keys=[]), blocker)
+def _search(parts: list[pa.Table], model: Model, setting: Setting, blocker: str, prune: bool) -> pa.Table:
+    """Most neighbours in one cell of many are strangers. `prune` drops the hopeless while their rows are at hand."""
+    rows = sorted_by(joined(parts), "record")
+    space = setting.space(rows, model.frequencies)
+    pairs, _ = find_candidates(space, replace(model, keys=[]), blocker)
+    if prune:
+        space.drop_index()
+        pairs = pairs[score_pairs(space, model, pairs).scores > HOPELESS]
     return table_of(pair=pair_keys(*column(rows, "record")[pairs].T))
 
 
 def cell_pairs(shards: Shards, model: Later, blocker: str) -> list[Later]:
     setting, count = shards.setting, shards.layout.shards
-    if not setting.plan.evidence:
-        return [Later(_search, shards.rows[0], model, setting, blocker)]  # which finds nothing
-    if shards.fit_one_task:
-        cells = [Later(joined, shards.rows)]
+    if shards.fit_one_task or count == 1:
+        cells = [shards.rows]
+    elif not setting.plan.evidence:
+        cells = [shards.rows[:1]]  # there is nothing to find
+    elif count <= ROUNDS + 1:
+        cells = [list(two) for two in combinations(shards.rows, 2)]
     else:
         dealt = [Later(_deal, rows, model, setting, count * ROUNDS) for rows in shards.rows]
-        cells = shuffle(dealt, "cell", np.asarray, count * ROUNDS)
-    return [Later(_search, cell, model, setting, blocker) for cell in cells]
+        cells = [[cell] for cell in shuffle(dealt, "cell", np.asarray, count * ROUNDS)]
+    prune = len(cells) > 1
+    return [Later(_search, cell, model, setting, blocker, prune) for cell in cells]
