@@ -133,7 +133,8 @@ def observations(frame: pd.DataFrame) -> Iterator[tuple[str, bool | None, str]]:
         return ", ".join(f"{name} {figure:+z.1f}" for name, figure in figures.items())
 
     best = frame.groupby("encoding", sort=False)["lift"].max()
-    yield "O1 Every encoding can gain", (best > TOLERANCE).all(), f"largest lift: {listing(best)}"
+    holds = set(frame["encoding"][frame["effect"] == "gain"]) == set(best.index)
+    yield "O1 Every encoding can gain clearly", holds, f"largest lift: {listing(best)}"
 
     by_model = one_hot.groupby("model")["lift"].median()[MODELS]
     holds = by_model["lr"] < by_model[["rf", "mlp"]].min()
