@@ -17,7 +17,7 @@ from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of
 from mfdmatch.columns.records import Records
-from mfdmatch.deciding.cores import Rivals, describe_cores
+from mfdmatch.deciding.cores import Rivals, Verdict, describe_cores
 from mfdmatch.deciding.network import predict, shipped_networks, sigmoid
 from mfdmatch.deciding.refine import PLAUSIBLE, surroundings
 from mfdmatch.deciding.sample import ANCHORS, Sample, choose_anchors, draw_sample
@@ -208,7 +208,7 @@ def log_odds_web(space: Space, model: Model, scored: Scored) -> Web:
 
 
 def rival_cores(space: Space, model: Model, web: Web, chances: Array, core_of: Array) -> Rivals:
-    def judge(consensus: Records, pairs: Array, firmness: Array) -> tuple[Array, Array]:
+    def judge(consensus: Records, pairs: Array, firmness: Array) -> Verdict:
         comparer = replace(space.comparer(model.swaps), records=consensus)
         compared = comparer.compare_all(pairs)
         firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, comparer.how.columns] * (
@@ -218,8 +218,7 @@ def rival_cores(space: Space, model: Model, web: Web, chances: Array, core_of: A
         losses = [
             shortfall(model.weights, compared, np.ascontiguousarray(firm * kind)) for kind in (quantities, ~quantities)
         ]
-        differing = firm * (compared.facets[:, :, LEVEL] > EQUAL) * ~quantities
-        return score(model.weights, compared), np.array([*losses, 4 * differing.max(axis=1, initial=0) ** 2])
+        return Verdict(score(model.weights, compared), np.array(losses), firm, compared.facets[:, :, LEVEL] > EQUAL)
 
     return describe_cores(
         space.job.records,

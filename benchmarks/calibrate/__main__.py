@@ -25,7 +25,7 @@ from mfdmatch.settle import start_linking
 
 SHIPPED = Path(mfdmatch.__file__).parent / "deciding" / "networks.json"
 # Hidden units, pooled units and steps of descent.
-_SIZES = {"first": (40, 16, 12_000), "second": (40, 16, 12_000), "refine": (24, 0, 6000), "cores": (24, 0, 6000)}
+_SIZES = {"first": (40, 16, 12_000), "second": (40, 16, 12_000), "refine": (24, 0, 6000), "cores": (32, 0, 12_000)}
 _examples: dict[str, list[tuple[str, Examples]]] = {}  # global, so that forked workers have them without a copy
 
 

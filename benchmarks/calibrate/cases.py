@@ -7,9 +7,10 @@ from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
-from benchmarks import folders
-from benchmarks.calibrate.small_tables import handful, numbered
+from benchmarks import folders, growth
+from benchmarks.calibrate.small_tables import families, handful, numbered
 from datasets import citations, companies, flights, payments, people, products
 from datasets.layout import Dataset
 from mfdmatch import MfdmatchError, auto
@@ -26,7 +27,7 @@ _TOLERANCES = {
     "datetime": ["15 min", "45 min"],
 }
 _MOST_CLUSTERED = 110_000  # rows; larger tables only train the teacher, which sees a sample
-_HANDFULS, _NUMBERED, _LARGE_ROWS = 3, 120, 120_000
+_HANDFULS, _NUMBERED, _LOPSIDED, _LARGE_ROWS = 3, 120, 30, 120_000
 # One customer's orders are no duplicates, yet one company's yearly figures are. Users bring more of the second kind.
 _EVENTS = ("invented_orders", "invented_invoices", "invented_readings")
 
@@ -44,7 +45,7 @@ class Case:
     def worth(self, matches: float, records: int) -> float:
         """The weight of one pair, so that each table counts alike whatever its size."""
         least = 1.0 if self.has_duplicates or self.family.startswith("invented") else 0.08
-        return self.weight / max(matches, least * records, 10)
+        return self.weight / max(min(matches, 15 * records), least * records, 10)
 
 
 def _random_rules(job: Job, rng: np.random.Generator) -> str:
@@ -103,6 +104,19 @@ def _large(generator) -> list[Case | None]:
     return [_case(data, f"synthetic_{generator.__name__.split('.')[1]}", 2)]
 
 
+def _lopsided(seed: int) -> list[Case | None]:
+    """A table in which one entity has a large share of the rows, and one in which one value has."""
+    rng, generator = np.random.default_rng(seed), (people, companies, citations, people, flights)[seed % 5]
+    rows = int(np.exp(rng.uniform(5, 10.3)))
+    copies = int(rows * rng.uniform(0.05, 0.9))
+    others = generator.generate(replace(generator.SHAPE, rows=rows - copies + 5), seed=seed)
+    one = replace(generator.SHAPE, rows=copies, cluster_size=copies, distribution="fixed")
+    giant = generator.generate(one, rng.uniform(0.7, 2), seed + 1000)
+    table = pd.concat([*others.tables, *giant.tables], ignore_index=True)
+    both = Dataset([table], [np.concatenate([others.entity, np.full(copies, rows + 5)])])
+    return [_case(both, "lopsided", 1), _case(growth.skewed(rows, rng), "lopsided", 1) if seed % 3 == 0 else None]
+
+
 def case_makers(real: Path, stress: Path, training: Path) -> Iterator[Callable[[], list[Case | None]]]:
     """Real tables are few, so each counts for many generated ones."""
     for root, weight in ((real, 16), (stress, 2), (training, 1)):
@@ -111,5 +125,7 @@ def case_makers(real: Path, stress: Path, training: Path) -> Iterator[Callable[[
                 yield partial(_from_folder, folder, weight, root is real)
     for generator in (citations, companies, flights, payments, people, products):
         yield partial(_large, generator)
+    yield from (partial(_lopsided, seed) for seed in range(_LOPSIDED))
     for seed in range(_NUMBERED):
         yield lambda seed=seed: [_case(numbered(np.random.default_rng(seed)), "numbered", 0.25)]
+        yield lambda seed=seed: [_case(families(np.random.default_rng([seed, at])), "families", 0.4) for at in (0, 1)]

@@ -62,4 +62,6 @@ def core_examples(case: Case, web: Web, core_of: np.ndarray, rivals: Rivals) -> 
     pairs = sizes[a] * sizes[b]
     worth = case.worth(entity_sizes @ (entity_sizes - 1) / 2, len(case.entity))
     truth = (members[a] * members[b]).sum(axis=1) / pairs
-    return _without_cells(rivals.features[:, ::step], truth, np.minimum(pairs * step * worth, 0.1 * case.weight))
+    return _without_cells(
+        rivals.features[:, ::step], truth, np.minimum(np.minimum(pairs, 400) * step * worth, 0.1 * case.weight)
+    )

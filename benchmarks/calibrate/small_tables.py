@@ -1,10 +1,11 @@
-"""Tables that the larger generators do not make: a handful of rows, and numbered look-alikes."""
+"""Tables that the larger generators do not make: a handful of rows, families, and numbered look-alikes."""
 
 import numpy as np
 import pandas as pd
 
-from datasets import noise
+from datasets import noise, people
 from datasets.layout import Dataset
+from datasets.shape import Shape
 
 _WORDS = ["Person", "Customer", "Room", "item", "Store", "Unit", "user", "Order", "Vendor No.", "Class", "row", "Lot"]
 _TOWNS = ["Boston", "Austin", "Leeds", "Lyon", "Perth", "Osaka", "Quito", "Turin"]
@@ -40,6 +41,19 @@ def handful(data: Dataset, rng: np.random.Generator) -> Dataset | None:
     if data.side is None or data.side[kept].std() == 0 or rng.random() < 0.5:
         return Dataset([rows], [entity])
     return Dataset([rows] * 2, [entity] * 2).take([np.flatnonzero(data.side[kept] == side) for side in (0, 1)])
+
+
+def families(rng: np.random.Generator) -> Dataset:
+    """People who mostly live with relatives: the commonest look-alikes of all."""
+    shape = Shape(rows=int(np.exp(rng.uniform(1.2, rng.choice([4, 8])))), cluster_size=rng.choice([1, 1, 1.1, 1.5, 2]))
+    data = people.generate(
+        shape, rng.choice([0.2, 0.6, 1.0]), int(rng.integers(1 << 30)), households=rng.uniform(0.2, 0.7), namesakes=0
+    )
+    (table,) = data.tables
+    if rng.random() < 0.5:
+        table = table.assign(first_name=table["first_name"] + " " + table["surname"]).drop(columns="surname")
+    kept = [name for name in table if "name" in name or rng.random() < (0.8 if name in ("dob", "street") else 0.5)]
+    return Dataset([table[kept if len(kept) > 2 else list(table)]], data.entities)
 
 
 def numbered(rng: np.random.Generator) -> Dataset:

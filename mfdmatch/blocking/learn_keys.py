@@ -1,7 +1,5 @@
 """Choose the keys that find a table's likely matches for the fewest pairs."""
 
-from collections.abc import Iterator
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +8,14 @@ from mfdmatch.blocking.keys import Key, Part, order_ranks, part_hashes
 from mfdmatch.columns.distinct import Numbering
 from mfdmatch.columns.frequencies import STEPS_PER_NAT, Rarity
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.native import Array
+from mfdmatch.native import Array, in_chunks, kernel
 
-_SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2500
+_SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2000
 _MOST_COLUMNS, _MOST_ORDERS, _MOST_KEYS = 10, 3, 24
 _WINDOWS = (3, 8, 24)
 _PASS_COST = 0.06  # hashing and sorting for one key, in pairs a record
 _MOST_PAIRS = 40.0
+_WHOLE = 1 << 30  # gains are summed as integers, which vectorises
 
 
 class Matches(NamedTuple):
@@ -67,80 +66,127 @@ def _with_mixed_copies(values: Array, column: int) -> Array:
     return np.concatenate([values, values[(np.arange(count) + 1 + 37 * column) % count]])
 
 
-def _options(
+class _Choices(NamedTuple):
+    """Every key worth weighing. Rows of `shares` and `gaps` are pieces and orders; their columns are matches."""
+
+    shares: Array
+    gaps: Array
+    options: Array  # first piece, second piece, order, window
+    others: Array  # for each option: a block's size over the product of its pieces' shares
+    costs: Array  # for each option: pairs a record
+
+
+@kernel
+def _count_repeats(hashes: Array, repeats: Array) -> None:
+    for row in range(len(hashes)):
+        run, total = 0, 0
+        for at in range(1, hashes.shape[1]):
+            run = (run + 1) * ((hashes[row, at] == hashes[row, at - 1]) & (hashes[row, at] != 0))
+            total += 2 * run
+        repeats[row] = total
+
+
+def _crowding(pieces: list[_Piece], first: Array, second: Array) -> Array:
+    """How much more often records share both pieces than if those were independent, as a city and a postcode do."""
+    hashes, shares = np.array([piece.sample for piece in pieces]), np.array([piece.sample_shares for piece in pieces])
+    repeats = np.empty(len(first))
+
+    def count(start: int, stop: int) -> None:
+        together = hashes[first[start:stop]] * hashes[second[start:stop]]  # hashes are odd, or 0 where missing
+        together.sort(axis=1)
+        _count_repeats(together, repeats[start:stop])
+
+    in_chunks(count, len(first), 64)
+    expected = (shares.astype(np.float64) @ shares.T)[first, second] * hashes.shape[1]
+    return np.maximum(1, (repeats - 2) / (expected + 1e-9)).round(2)
+
+
+def _choices(
     records: Records, rarity: Rarity, columns: list[int], pairs: Array
-) -> Iterator[tuple[Key, float, Array, Array]]:
-    """Each possible key with its cost in pairs a record, the matches that it may find, and the chance that it does."""
-    sample = np.linspace(0, records.size - 1, min(_SAMPLE, records.size)).astype(np.int32)
-    costed = slice(None, None, len(sample) // _COST_SAMPLE + 1)
-    pieces = [_piece(records, rarity, part, sample, pairs) for at in columns for part in _parts(records, at, sample)]
-    pieces = [
-        piece._replace(match_shares=_with_mixed_copies(piece.match_shares, piece.part.column)) for piece in pieces
-    ]
-    gaps, filled = {-1: np.full(2 * len(pairs), 0.33, np.float32)}, {-1: 1.0}
+) -> tuple[_Choices, list[Part], list[int]]:
+    size = min(records.size, _SAMPLE if records.size > 200_000 else _SAMPLE // 3)
+    sample, count = np.linspace(0, records.size - 1, size).astype(np.int32), 2 * len(pairs)
+    parts = [part for column in columns for part in _parts(records, column, sample)]
+    pieces = [_piece(records, rarity, part, sample, pairs) for part in parts]
+    shares = np.array(
+        [*(_with_mixed_copies(piece.match_shares, piece.part.column) for piece in pieces), np.ones(count)], np.float32
+    )
+    pieces.append(_Piece(Part(-1), np.ones(size, np.uint32), np.ones(size, np.float32), shares[-1]))  # all have it
+
+    orders, gaps, filled = [-1], [np.full(count, 0.33)], [1.0]
     for column in [at for at in columns if records.engines[at] != TEXT][:_MOST_ORDERS]:
-        first, second = order_ranks(records, rarity, column, pairs).T
+        a, b = order_ranks(records, rarity, column, pairs).T
         ties = np.exp(rarity.surprisal[records.codes[pairs[:, 0], column]] / np.float32(-STEPS_PER_NAT)) / 3
-        gaps[column] = _with_mixed_copies(
-            np.where(np.minimum(first, second) < 0, np.float32(1e9), np.abs(first - second) + ties + 2e-4), column
-        )
-        filled[column] = float((records.codes[sample, column] >= 0).mean())
-    crossing = (
-        2 * records.first_file * (records.size - records.first_file) / records.size**2 if records.two_files else 1
-    )
-    everything = _Piece(
-        Part(-1), np.ones(len(sample), np.uint32), np.ones(len(sample), np.float32), np.ones(2 * len(pairs), np.float32)
-    )
-    for a, b in [(everything, everything), *combinations([*pieces, everything], 2)]:
-        parts = tuple(piece.part for piece in (a, b) if piece is not everything)
-        shares = a.match_shares * b.match_shares
-        found = np.flatnonzero(shares)
-        if (len(parts) == 2 and a.part.column == b.part.column) or len(found) < len(shares) / 25:
-            continue
-        # Columns go together (a city and its postcodes), so count how often sampled records really share the key.
-        expected = a.sample_shares * b.sample_shares
-        hashes = np.sort((a.sample * np.uint32(0x9E3779B1) + b.sample)[expected > 0])
-        runs = np.diff(np.flatnonzero(np.concatenate([[True], hashes[1:] != hashes[:-1], [True]])))
-        others = records.size * max(1.0, (runs @ (runs - 1) - 2) / (len(sample) * expected.sum() + 1e-9))
-        blocks, match_blocks = expected[costed] * others, shares[found] * others
-        for order, gap in gaps.items():
-            if order in (a.part.column, b.part.column) and order >= 0:
-                continue
-            distance = match_blocks * gap[found] + np.float32(1)
-            for window in _WINDOWS:
-                cost = float(np.minimum(blocks / 2, window).mean()) * filled[order] * crossing
-                chance = np.minimum(1, window / distance) ** (1 if order < 0 else 2)
-                if order < 0 or cost > 0.2:
-                    yield Key(parts, order, window), cost + _PASS_COST, found, chance
-                if cost < 0.3 * window * filled[order] * crossing * (expected > 0).mean() / 4:
-                    break  # nearly every block fits already
+        orders.append(column)
+        gaps.append(_with_mixed_copies(np.where(np.minimum(a, b) < 0, 1e9, np.abs(a - b) + ties + 2e-4), column))
+        filled.append(float((records.codes[sample, column] >= 0).mean()))
+
+    owner, agreeing = np.array([piece.part.column for piece in pieces]), (shares > 0).astype(np.float32)
+    useful = np.triu((agreeing @ agreeing.T >= count / 25) & ((owner[:, None] != owner) | (owner < 0)))
+    first, second = np.nonzero(useful)
+    others = records.size * _crowding(pieces, first, second)
+    costed = np.array([piece.sample_shares[:: size // _COST_SAMPLE + 1] for piece in pieces])
+    halves = costed[first] * costed[second] * (others[:, None] / 2)
+    costs = np.stack([np.minimum(halves, window).mean(axis=1) for window in _WINDOWS], axis=1)
+    if records.two_files:
+        costs *= 2 * records.first_file * (records.size - records.first_file) / records.size**2
+    # An order or a wider window only matters where blocks do not fit the narrower one.
+    crowded = np.column_stack([np.ones(len(costs), np.bool_), costs[:, 1:] > 1.2 * costs[:, :-1]])
+    distinct = (owner[first, None] != orders) & (owner[second, None] != orders) & crowded[:, 1:2]
+    distinct[:, 0] = True
+    pair, order, window = np.nonzero(distinct[:, :, None] & crowded[:, None, :])
+    options = np.column_stack([first[pair], second[pair], order, np.array(_WINDOWS)[window]])
+    costs = costs[pair, window] * np.array(filled)[order] + _PASS_COST
+    return _Choices(shares, np.array(gaps, np.float32), options, others[pair], costs), parts, orders
+
+
+@kernel
+def _choose(choices: _Choices, missed: Array, least_return: float, returns: Array, found: Array, chosen: Array) -> int:
+    """Greedily take the option that finds most of what is still missed for its cost. Returns only ever fall."""
+    count, spent, one = 0, 0.0, np.float32(1)
+    while count < len(chosen) and spent < _MOST_PAIRS:
+        best, leader, gain = -1.0, 0, 0.0
+        for option in range(len(returns)):
+            if returns[option] > best:
+                first, second = choices.shares[choices.options[option, 0]], choices.shares[choices.options[option, 1]]
+                gaps, ordered = choices.gaps[choices.options[option, 2]], choices.options[option, 2] > 0
+                others, window = np.float32(choices.others[option]), np.float32(choices.options[option, 3])
+                total, trial = 0, found[0]
+                for at in range(len(missed)):
+                    share = first[at] * second[at]
+                    chance = min(one, window / (share * others * gaps[at] + one)) if share > 0 else np.float32(0)
+                    trial[at] = missed[at] * (chance * chance if ordered else chance)
+                    total += np.int32(trial[at] * np.float32(_WHOLE))
+                # Early on, a key that finds much is better than many cheap ones that each find a little.
+                returns[option] = total / _WHOLE / (choices.costs[option] + 0.1)
+                if returns[option] > best:
+                    best, leader, gain = returns[option], option, total / _WHOLE
+                    for at in range(len(missed)):
+                        found[1, at] = trial[at]
+        if gain < least_return * choices.costs[leader]:
+            break
+        for at in range(len(missed)):
+            missed[at] -= found[1, at]
+        chosen[count], returns[leader] = leader, -1.0
+        count, spent = count + 1, spent + choices.costs[leader]
+    return count
 
 
 def learn_keys(
     records: Records, rarity: Rarity, columns: list[int], matches: Matches, total: int
 ) -> tuple[list[Key], float]:
     """Keys, and the share of the matches that they should find. `columns` go best first; `total` counts all records."""
-    chosen = np.argsort(matches.pairs[:, 0] * np.int64(0x9E3779B1) % 65521, kind="stable")[:_MATCHES]
-    pairs, worth = matches.pairs[chosen], matches.worth[chosen]
-    if not len(pairs):
+    kept = np.argsort(matches.pairs[:, 0] * np.int64(0x9E3779B1) % 65521, kind="stable")[:_MATCHES]
+    pairs, worth = matches.pairs[kept], matches.worth[kept]
+    if not len(pairs) or not columns:
         return [], 0.0
-    options = list(_options(records, rarity, columns[:_MOST_COLUMNS], pairs))
-    missed = np.concatenate([worth, worth / 2]).astype(np.float32) / (1.5 * worth.sum())
+    choices, parts, orders = _choices(records, rarity, columns[:_MOST_COLUMNS], pairs)
+    missed = (np.concatenate([worth, worth / 2]) / (1.5 * worth.sum())).astype(np.float32)
     least_return = 0.0012 * min(1.0, total / 1e6) ** 0.6  # a small table can afford to look harder
-    returns = np.full(len(options), np.inf)
-    keys: list[Key] = []
-    spent = 0.0
-    while options and len(keys) < _MOST_KEYS and spent < _MOST_PAIRS:
-        best = int(returns.argmax())
-        key, cost, found, chance = options[best]
-        gain = float(missed[found] @ chance)
-        # Early on, a key that finds much is better than many cheap ones that each find a little.
-        returns[best] = gain / (cost + 0.1)
-        if returns.argmax() != best:
-            continue
-        if gain / cost < least_return:
-            break
-        keys.append(key)
-        missed[found] *= 1 - chance
-        returns[best], spent = 0.0, spent + cost
+    chosen, found = np.empty(_MOST_KEYS, np.int64), np.empty((2, len(missed)), np.float32)
+    count = _choose(choices, missed, least_return, np.full(len(choices.costs), np.inf), found, chosen)
+    keys = [
+        Key(tuple(parts[at] for at in (first, second) if at < len(parts)), orders[order], window)
+        for first, second, order, window in choices.options[chosen[:count]].tolist()
+    ]
     return keys, 1 - 1.5 * float(missed[: len(pairs)].sum())

@@ -1,5 +1,7 @@
 """The command line. Each command is `command` in a module here, and imports its work only when run."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -51,5 +53,11 @@ def cli() -> None:
 
 
 def main() -> None:
+    # This process is ours, so start-up can be trimmed in ways that a library must not.
+    os.environ.setdefault("NUMBA_OPT", "0")  # kernels are optimised once, whole, in native.compiler
+    if sys.argv[1:2] == ["link"] and not any(word.startswith("--scheduler") for word in sys.argv):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, against ours
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     terminal.show_progress()
     cli(prog_name="mfdmatch")

@@ -6,6 +6,7 @@ import numpy as np
 
 from mfdmatch.clustering.graph import Graph
 from mfdmatch.clustering.guarantees import ALLOWED, Clusters, Guarantees, merge, obstacle, single_clusters
+from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.native import Array, helper, in_parallel, kernel
 
@@ -183,7 +184,7 @@ class Linker:
         """
         groups, best = self._groups, np.full(self._graph.size, -1, np.float32)
         _best_crossings(self._graph.pairs, scores, self.cluster_of, best)
-        cuts = np.unique(np.searchsorted(groups, np.append(np.arange(0, len(best), _NODES_PER_TASK), len(best))))
+        cuts = sorted_unique(np.searchsorted(groups, np.append(np.arange(0, len(best), _NODES_PER_TASK), len(best))))
         none = np.empty((0, 3), np.int32)
         in_parallel(
             lambda at: self._run(scores, threshold, unseen, best, none, groups[cuts[at] : cuts[at + 1] + 1]),

@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.columns.distinct import Numbering, Strings, from_arrow, hash_strings, join_strings, mix, strings_of
+from mfdmatch.columns.distinct import (
+    Numbering,
+    Strings,
+    from_arrow,
+    hash_strings,
+    join_strings,
+    mix,
+    sorted_unique,
+    strings_of,
+)
 from mfdmatch.columns.normalise import equality_keys, is_digit, normalise
 from mfdmatch.columns.numbers import parse_numbers, parse_places
 from mfdmatch.columns.times import HAS_CLOCK, HAS_YEAR, parse_times
@@ -207,7 +216,7 @@ def _unformatted(values: Strings, reading: Reading) -> Strings:
     others = np.flatnonzero((values.data < 48) | (values.data > 57))
     if not len(others):
         return values
-    dressed = np.unique(np.searchsorted(values.offsets, others, side="right") - 1)
+    dressed = sorted_unique(np.searchsorted(values.offsets, others, side="right") - 1)
     whole = _whole_numbers(parse_numbers(*values.take(dressed), reading.decimal_comma))
     chosen = np.arange(values.size)
     chosen[dressed[whole >= 0]] = values.size + np.flatnonzero(whole >= 0)

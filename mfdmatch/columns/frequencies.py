@@ -151,8 +151,8 @@ def fit_frequencies(records: Records, by_words: list[bool]) -> Frequencies:
 
 def _ranks(quantiles: Array, positions: Array) -> Array:
     """The share of the column below each position, with ties at their middle."""
-    points, first, ties = np.unique(quantiles, return_index=True, return_counts=True)
-    return np.interp(positions, points, (first + ties / 2) / len(quantiles))
+    middles = np.searchsorted(quantiles, quantiles) + np.searchsorted(quantiles, quantiles, side="right")
+    return np.interp(positions, quantiles, middles / (2 * len(quantiles)))
 
 
 def _gram_weights(grams: Array, present: int) -> Array:

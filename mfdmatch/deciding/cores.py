@@ -6,6 +6,7 @@ voted out and gaps are filled, and two cores compare more clearly than any two o
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,6 +59,23 @@ class Rivals:
         return sigmoid(predict(network, self.features))[self.pair_of_edge]
 
 
+class Verdict(NamedTuple):
+    """How pairs of consensus records compare."""
+
+    logits: Array
+    losses: Array  # two rows: the log odds lost on firmly held quantities, and on firmly held text
+    firmness: Array  # pair, comparison -> how well both cores support their values, from 0 to 1
+    differ: Array
+
+
+def _surprise(verdict: Verdict, chances: Array) -> list[Array]:
+    """How firmly two cores differ in a column where likely pairs of cores seldom do: at most, and in all."""
+    held = verdict.firmness * (verdict.firmness > 0.4)
+    rates = (chances @ (held * verdict.differ) + 1) / (chances @ held + 4)
+    surprises = verdict.firmness**2 * verdict.differ * -np.log(rates.round(2) + 0.01)
+    return [surprises.max(axis=1, initial=0), squashed(2 * surprises.sum(axis=1))]
+
+
 def _maxima(groups: Array, values: Array, count: int) -> Array:
     maxima = np.full(count, -np.inf, np.float32)
     np.maximum.at(maxima, groups, values)
@@ -73,9 +91,9 @@ def describe_cores(
     chances: Array,
     core_of: Array,
     company: tuple[float, float],
-    judge: Callable[[Records, Array, Array], tuple[Array, Array]],
+    judge: Callable[[Records, Array, Array], Verdict],
 ) -> Rivals:
-    """`judge(records, pairs, firmness)` gives the log odds of pairs, and three rows on firmly held values that differ."""
+    """`judge(records, pairs, firmness)` compares consensus records."""
     first, second = core_of[graph.pairs[:, 0]], core_of[graph.pairs[:, 1]]
     edges = np.flatnonzero(first != second)
     keys = pair_keys(first[edges], second[edges])
@@ -106,7 +124,7 @@ def describe_cores(
         sizes, 1
     )
     ordered = np.where((in_second[pairs[:, 0]] > in_second[pairs[:, 1]])[:, None], pairs[:, ::-1], pairs)
-    pooled, firm_loss = judge(records._replace(codes=codes, first_file=cores), ordered, firmness)
+    verdict = judge(records._replace(codes=codes, first_file=cores), ordered, firmness)
 
     inner = np.flatnonzero((first == second) & involved[first])
     inner_counts = np.bincount(number[first[inner]], minlength=cores)
@@ -119,9 +137,9 @@ def describe_cores(
     share = 2.0 * few * many / ((few + many) * (few + many - 1.0))
     mean_chance = np.bincount(pair_of_edge, chances[edges], count) / seen
     mean_logit = np.bincount(pair_of_edge, squashed(logits[edges]), count) / seen
-    out = np.empty((17 + 2 * RIVAL_FEATURES, count), np.float32)
-    out[:17] = [
-        squashed(pooled),
+    out = np.empty((18 + 2 * RIVAL_FEATURES, count), np.float32)
+    out[:18] = [
+        squashed(verdict.logits),
         np.log((mean_chance + 0.002) / (1.002 - mean_chance)) / 2,
         mean_logit,
         _maxima(pair_of_edge, chances[edges], count),
@@ -131,11 +149,12 @@ def describe_cores(
         1 / np.sqrt(many),
         np.where(few > 1, np.minimum(*cohesion[pairs].T) - mean_logit, 0),
         np.where(many > 1, np.maximum(*cohesion[pairs].T) - mean_logit, 0),
-        *squashed(firm_loss),
+        *squashed(verdict.losses),
+        *_surprise(verdict, mean_chance),
         np.bincount(pair_of_edge, sigmoid(logits[edges]), count) / seen,
         *(np.full(count, fact) for fact in (records.two_files, *company)),
     ]
     core_graph, known = graph_of(pairs, cores), np.ones(cores, np.bool_)
-    write_rivals(core_graph, out[0], -2.0, known, out, 17)
-    write_rivals(core_graph, out[1], -2.0, known, out, 17 + RIVAL_FEATURES)
+    write_rivals(core_graph, out[0], -2.0, known, out, 18)
+    write_rivals(core_graph, out[1], -2.0, known, out, 18 + RIVAL_FEATURES)
     return Rivals(out, edges, pair_of_edge, core_pairs)

@@ -57,4 +57,7 @@ def sigmoid(logits: Array) -> Array:
 def shipped_networks() -> dict[str, Network]:
     """Fitted by benchmarks.calibrate."""
     stored = json.loads((files(__package__) / "networks.json").read_text())
-    return {name: Network(*(np.array(part, np.float32, ndmin=1) for part in parts)) for name, parts in stored.items()}
+    return {
+        name: Network(*(np.array(part, np.float32, ndmin=rank) for part, rank in zip(parts, (2, 1, 2), strict=True)))
+        for name, parts in stored.items()
+    }

@@ -85,7 +85,9 @@ def draw_sample(
     records = comparer.records
     labelled = np.concatenate([same, different])
     label_keys = pair_keys(*labelled.T)
-    followed = np.setdiff1d(np.append(found[:, :_FOLLOWED], labelled), np.append(anchors, -1)).astype(np.int32)
+    role = np.zeros(records.size + 1, np.uint8)  # the last stands for "no neighbour"
+    role[found[:, :_FOLLOWED]], role[labelled], role[anchors] = 1, 1, 2
+    followed = np.flatnonzero(role[:-1] == 1).astype(np.int32)
     keys = sorted_unique(
         np.concatenate(
             [neighbour_keys(anchors, found), neighbour_keys(followed, neighbours(followed)[:, _FOLLOWED_RANKS])]
@@ -96,8 +98,6 @@ def draw_sample(
     nodes = sorted_unique(pairs.flatten())
     node_of = np.zeros(records.size, np.int32)
     node_of[nodes] = np.arange(len(nodes))
-    role = np.zeros(records.size, np.uint8)
-    role[followed], role[anchors] = 1, 2
     random, compared = _random_pairs(records), comparer.compare_all(pairs)
     blind, anchored = comparer.compare_all(random), (role[pairs[:, 0]] >> 1) + (role[pairs[:, 1]] >> 1)
     taught = np.flatnonzero(anchored > 0)

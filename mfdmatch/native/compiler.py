@@ -13,7 +13,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
 # No reference counts and no exceptions, so the code does not call back into numba or Python.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True, "no_cpython_wrapper": True}
+_OPTIONS: Any = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 _known: set[Callable[..., Any]] = set()
 
 
@@ -79,11 +85,12 @@ def _unpacker(layout: Any) -> Any:
 def compile_kernel(
     function: Callable[..., Any],
     layout: Any,
+    symbol: str,
     helpers: set[Callable[..., Any]],
     instructions: dict[str, Callable[..., Any]],
     machine: Any,
 ) -> bytes:
-    """An object file whose symbol `entry` runs the function on arguments of this layout."""
+    """An object file whose `symbol` runs the function on arguments of this layout, by numba's calling convention."""
     for name, stand_in in instructions.items():
         if stand_in not in _known:
             overload(stand_in, jit_options=_OPTIONS, strict=False)(_INSTRUCTIONS[name])
@@ -101,17 +108,20 @@ def compile_kernel(
         return 0
 
     entry = returning if function.__annotations__.get("return") else silent
-    compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), _nrt=False, error_model="numpy")(entry)
-
-    module = llvm.parse_assembly(compiled.inspect_llvm())
-    for defined in module.functions:
-        if not defined.is_declaration and defined.name != compiled.native_name:
+    compiled = numba.njit(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
+    (signature,) = compiled.signatures
+    module, name = (
+        llvm.parse_assembly(compiled.inspect_llvm(signature)),
+        compiled.overloads[signature].fndesc.mangled_name,
+    )
+    for defined in (*module.functions, *module.global_variables):
+        if not defined.is_declaration and defined.name != name:
             defined.linkage = "internal"
-    module.get_function(compiled.native_name).name = "entry"
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options())
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, builder)
+    module.get_function(name).name = symbol
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = True
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
     if runtime := [f.name for f in module.functions if f.name.startswith(("numba_", "NRT_", "Py"))]:
-        raise TypeError(f"kernel {function.__name__} may raise or allocate: it calls {', '.join(runtime)}")
+        raise TypeError(f"kernel {function.__name__} needs a runtime: it calls {', '.join(runtime)}")
     return machine.emit_object(module)

@@ -4,7 +4,7 @@ Importing numba and loading its own cache takes half a second, which is most of 
 is compiled once to self-contained machine code, and later runs load that with llvmlite alone.
 
 A kernel takes C-contiguous arrays, numbers, and named tuples of those, and returns an int or nothing. It
-releases the GIL. It cannot allocate, assign slices or raise, and indexes are not checked: callers own the buffers.
+releases the GIL. It cannot allocate or assign slices, and indexes are not checked: callers own the buffers.
 """
 
 import ctypes
@@ -27,14 +27,13 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Layout = Any  # "int", "float", (dtype name, dimensions) or (named tuple class, layouts)
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
-_CONVENTION = 1  # raise when the way arguments are passed changes, so that cached code is left alone
+_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)  # result, exception, words
+_CONVENTION = 3  # raise when the way arguments are passed changes, so that cached code is left alone
 _helpers: set[Callable[..., Any]] = set()
+_addresses: dict[str, int] = {}
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading._at_fork_reinit
-    )  # type: ignore[attr-defined]
+    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
 
 
 def helper(function: Function) -> Function:
@@ -57,7 +56,7 @@ class kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self._entries: dict[Layout, tuple[Any, Any]] = {}
+        self._entries: dict[Layout, Callable[..., int]] = {}
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> int:
@@ -66,8 +65,11 @@ class kernel:
         if layout not in self._entries:
             with _loading:
                 if layout not in self._entries:
-                    self._entries[layout] = _load(_machine_code(self.function, layout))
-        return self._entries[layout][0](struct.pack(f"{len(words)}q", *words))
+                    self._entries[layout] = _load(self.function, layout)
+        result, exception = ctypes.c_int64(), ctypes.c_void_p()
+        if self._entries[layout](ctypes.byref(result), ctypes.byref(exception), struct.pack(f"{len(words)}q", *words)):
+            raise RuntimeError(f"kernel {self.function.__name__} failed")
+        return result.value
 
 
 def _flatten(value: Any, words: list[int]) -> Layout:
@@ -133,9 +135,8 @@ def _target_machine() -> Any:
     return target.create_target_machine(**host, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
 
 
-def _machine_code(function: Callable[..., Any], layout: Layout) -> bytes:
-    identity = repr((_CONVENTION, list(_fingerprint(function, {}).values()), _describe(layout), _host()))
-    path = _cache_folder() / f"{function.__name__}-{hashlib.sha256(identity.encode()).hexdigest()[:24]}.o"
+def _machine_code(function: Callable[..., Any], layout: Layout, symbol: str) -> bytes:
+    path = _cache_folder() / f"{symbol}.o"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:32] == hashlib.sha256(stored[32:]).digest():
@@ -143,7 +144,8 @@ def _machine_code(function: Callable[..., Any], layout: Layout) -> bytes:
     _announce_compiling()
     from mfdmatch.native.compiler import compile_kernel
 
-    code = compile_kernel(function, layout, _helpers, {"popcount": popcount, "prefetch": prefetch}, _target_machine())
+    instructions = {"popcount": popcount, "prefetch": prefetch}
+    code = compile_kernel(function, layout, symbol, _helpers, instructions, _target_machine())
     with suppress(OSError):  # with nowhere to write, each process compiles for itself
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         partial = path.with_suffix(f".{os.getpid()}")
@@ -157,12 +159,21 @@ def _announce_compiling() -> None:
     progress("compiling kernels for this machine; later runs reuse them", at_once=True)
 
 
-def _load(code: bytes) -> tuple[Any, Any]:
-    """The entry point of some machine code, and the engine that keeps it in memory."""
+@cache
+def _engine() -> Any:
     import llvmlite.binding as llvm
 
     machine = _target_machine()
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    return _ENTRY(engine.get_function_address("entry")), engine
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+
+
+def _load(function: Callable[..., Any], layout: Layout) -> Callable[..., int]:
+    import llvmlite.binding as llvm
+
+    identity = repr((_CONVENTION, list(_fingerprint(function, {}).values()), _describe(layout), _host()))
+    symbol = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
+    if symbol not in _addresses:
+        _engine().add_object_file(llvm.ObjectFileRef.from_data(_machine_code(function, layout, symbol)))
+        _engine().finalize_object()
+        _addresses[symbol] = _engine().get_function_address(symbol)
+    return _ENTRY(_addresses[symbol])

@@ -83,7 +83,7 @@ def rule_effects(outcome: Outcome) -> dict[str, str]:
     for why, pairs in settled.forced:
         if why != IDENTICAL and (len(pairs) or why != LABELS):
             joined = pairs[settled.cluster_of[pairs[:, 0]] == settled.cluster_of[pairs[:, 1]]]
-            rows = int(np.isin(job.record_of_row, joined).sum())
+            rows = int((np.bincount(joined.ravel(), minlength=job.records.size) > 0)[job.record_of_row].sum())
             effects[why] = f"joined {counted(rows, 'row')}" + (f", {effects[why]}" if why in effects else "")
     return effects
 
