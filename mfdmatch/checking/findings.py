@@ -52,8 +52,8 @@ def _joined(parts: Sequence[pa.Array], separator: str) -> pa.Array:
     return pc.binary_join_element_wise(*parts, strings([separator])[0], null_handling="replace")
 
 
-def _rounded(numbers: Array) -> pa.Array:
-    return to_arrow(numbers.round(6) + 0.0).cast(pa.string())
+def _rounded(numbers: Array, decimals: int = 9) -> pa.Array:
+    return to_arrow(numbers.round(decimals) + 0.0).cast(pa.string())
 
 
 class Check:
@@ -90,7 +90,7 @@ class Check:
             moments = to_arrow(numbers.astype(np.int64)).cast(pa.timestamp("s"))
             return (moments.cast(pa.date32()) if kind == "date" else moments).cast(pa.string())
         if kind == "duration":
-            return _joined([_rounded(numbers / 60), _repeated("min", len(rows))], " ")
+            return _joined([_rounded(numbers / 60, 3), _repeated("min", len(rows))], " ")
         return _rounded(numbers)
 
     def _values(self, columns: Sequence[int] | None, rows: Array) -> pa.Array:
@@ -111,7 +111,7 @@ class Check:
             return _repeated("", count)
         gaps = gaps_between(self._job.records, limit, *(self._job.record_of_row[rows] for rows in finding.odd))
         unit = tolerance.unit.text
-        numbers = _rounded(gaps * 100 if limit.mode == RELATIVE else gaps / SECONDS.get(unit, 1))
+        numbers = _rounded(gaps * 100 if limit.mode == RELATIVE else gaps / SECONDS.get(unit, 1), 3 if unit else 9)
         return _joined([numbers, _repeated(unit, count)], "" if unit in ("", "%") else " ")
 
     def _listed(self, finding: Finding) -> list[pa.Array]:

@@ -24,6 +24,10 @@ class Odd(NamedTuple):
     rows: Array
     others: Array  # for each, a row of its group that it clashes with
 
+    @classmethod
+    def among(cls, rows: Array, others: Array) -> "Odd":
+        return cls(rows[others >= 0], others[others >= 0])
+
 
 class _Values(NamedTuple):
     """Each group's distinct values: group g's are those from starts[g] to starts[g + 1]."""
@@ -165,8 +169,7 @@ def odd_rows(records: Records, record_of_row: Array, limit: Limit, groups: Array
     )
     against, others = _sift(records, limit, values), np.full(len(firsts), -1)
     others[varied] = np.where(against < 0, -1, firsts[varied[against]])
-    others = others[distinct.codes]
-    return Odd(rows[others >= 0], others[others >= 0])
+    return Odd.among(rows, others[distinct.codes])
 
 
 def strays(values: Array, groups: Array) -> Odd:
@@ -182,8 +185,7 @@ def strays(values: Array, groups: Array) -> Odd:
     against[leader[tied]] = tied
     others = np.empty_like(firsts)
     others[order] = np.where(against < 0, -1, firsts[order[against]])
-    others = others[distinct.codes]
-    return Odd(rows[others >= 0], others[others >= 0])
+    return Odd.among(rows, others[distinct.codes])
 
 
 def repeats(values: Array, groups: Array) -> Odd:
@@ -193,8 +195,7 @@ def repeats(values: Array, groups: Array) -> Odd:
     others = distinct.firsts[distinct.codes]
     later = np.flatnonzero(others != np.arange(len(rows)))
     others[others[later]] = later
-    odd = others != np.arange(len(rows))
-    return Odd(rows[odd], rows[others[odd]])
+    return Odd.among(rows, np.where(rows[others] == rows, -1, rows[others]))
 
 
 @kernel

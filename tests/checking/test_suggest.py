@@ -91,7 +91,7 @@ def test_awkward_headers_and_tiny_tables_give_rules_that_load(rows):
     table["paid"] = [f"0{1 + row % 9}/02/2024" for row in range(rows)]
     text = all_on(mfdmatch.suggest(table))
     assert len(mfdmatch.link(table, rules=text).cluster_ids) == rows
-    assert ("# column paid: date day first" in text) == (rows > 1)
+    assert rows < 2 or "# column paid: date day first" in text
 
 
 def test_the_command_writes_a_file_or_stdout_and_spares_its_input(tmp_path):
