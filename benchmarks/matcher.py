@@ -1,4 +1,4 @@
-"""`Matcher` on held-out rows: its speed, and how far it agrees with a full `link`."""
+"""`Matcher` on held-out rows: its speed in CPU time, and how far it agrees with a full `link`."""
 
 import time
 from pathlib import Path
@@ -38,17 +38,17 @@ def _measure(folder: folders.Folder, held_out: int, rules: Path | None) -> list[
     known = np.arange(offset) if offset else np.flatnonzero(~chosen)
     fitted = mfdmatch.link(*tables[:-1], last.filter(pa.array(~chosen)), rules=rules)
 
-    started = time.perf_counter()
+    started = time.process_time()
     matcher = mfdmatch.Matcher(fitted.to_arrow(), fitted)
-    built = time.perf_counter() - started
+    built = time.process_time() - started
     matcher.match(new)  # loads the kernels
-    started = time.perf_counter()
+    started = time.process_time()
     found = matcher.match(new)
-    together, alone = (time.perf_counter() - started) / len(new), []
+    together, alone = (time.process_time() - started) / len(new), []
     for row in new.slice(0, _TIMED_ALONE).to_pylist():
-        started = time.perf_counter()
+        started = time.process_time()
         matcher.match(row)
-        alone.append(time.perf_counter() - started)
+        alone.append(time.process_time() - started)
 
     placed, clusters = found["cluster_id"].to_numpy(), np.asarray(fitted.cluster_ids)[: len(known)]
     shares = [

@@ -18,11 +18,11 @@ from mfdmatch.rules.parse import parse_rules
 @click.option("--show", is_flag=True, help="Print each suggested file too.")
 def main(data_folder: Path, names: tuple[str, ...], show: bool) -> None:
     """Suggest rules for each dataset in DATA_FOLDER, or only NAMES, and link with them."""
-    markdown.header("dataset", "no rules", "suggested", "change", "our rules", "rules on", "seconds")
+    markdown.header("dataset", "no rules", "suggested", "change", "our rules", "rules on", "CPU seconds")
     for folder in folders.find(data_folder, names):
-        data, started = folder.load(), time.perf_counter()
+        data, started = folder.load(), time.process_time()
         text = mfdmatch.suggest(*folder.files)
-        seconds, on = time.perf_counter() - started, parse_rules(text).of("ignore", "require", "dependency")
+        seconds, on = time.process_time() - started, parse_rules(text).of("ignore", "require", "dependency")
         plain, suggested, *ours = (
             metrics.pairwise(
                 np.asarray(mfdmatch.link(*folder.files, rules=rules).cluster_ids), data.entity, data.side
