@@ -45,11 +45,8 @@ class Agreement(NamedTuple):
         return is_label and self.pairs >= _LEAST_PAIRS and self.among_matches <= min(1.25 * self.by_chance, 0.5)
 
     @property
-    def identifies(self) -> bool:
-        """A slip or a change would leave lone rows that dissent. With none, a cluster in two camps is two things."""
-        slips_allowed = min(self.crowded / 500, self.divided / 5)
-        return self.crowded >= _LEAST_ROWS and self.loners <= slips_allowed and self.among_matches >= 0.8
-
-    @property
     def divides(self) -> bool:
-        return self.identifies and self.divided >= 10
+        """A slip or a change would leave lone rows that dissent. With none, a cluster in two camps is two things."""
+        slips_allowed = min(self.crowded / 500, self.divided / 2)
+        enough = self.crowded >= _LEAST_ROWS and self.divided >= 10
+        return enough and self.loners <= slips_allowed and self.among_matches >= 0.8

@@ -26,7 +26,7 @@ from mfdmatch.terminal import printable, progress
 _CONFIDENT = 0.9
 _MOST_DEPENDENCIES = 6
 _WITHIN_GAIN = 0.05  # rules of unknown worth may change this share of what a guarantee did, and else nothing
-_LEAST_RECALL, _LEAST_PRECISION = 0.975, 0.8  # of the clusters under a guarantee, against those expected
+_LEAST_RECALL, _LEAST_PRECISION = 0.975, 0.92  # of the clusters under a guarantee, against those expected
 
 
 @dataclass
@@ -158,9 +158,8 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
         expected = first.cluster_ids
         for at in dividing:
             expected = pairing(expected, texts[at].astype(np.uint64)).codes
-        identifying = [at for at, column in seen.items() if column.identifies]
-        for columns, also in ((dividing, []), (identifying, ignoring)):  # the milder first
-            requiring = [_requiring(job, seen, columns)]
+        requiring = [_requiring(job, seen, dividing)]
+        for also in [ignoring, []] if ignoring else [[]]:
             if trials.guarantees([*also, *requiring], expected):
                 break
 

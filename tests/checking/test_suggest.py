@@ -52,7 +52,7 @@ def test_a_column_that_is_never_miswritten_yet_splits_clusters_is_required():
     things = pd.DataFrame({name: words(rng, 300) for name in "abcd"}).assign(line=rng.choice(["red", "blue"], 300))
     twins = things[:25].assign(line=np.where(things["line"][:25] == "red", "blue", "red"))
     entity = np.repeat(np.arange(325), 6)
-    table = pd.concat([things, twins]).iloc[entity].assign(ticket=words(rng, len(entity)))
+    table = pd.concat([things, twins]).iloc[entity].assign(site=np.tile(words(rng, 6), 325))
     text = mfdmatch.suggest(table)
     assert "\nrequire line\n" in text
     before, after = (pairwise(mfdmatch.link(table, rules=rules).cluster_ids, entity).f1 for rules in (None, text))
