@@ -35,7 +35,8 @@ def _watch_memory(processes: list[psutil.Process], peaks: list[int], done: threa
 @click.option("--workers", default=2, show_default=True, type=click.IntRange(1), help="Each has one thread.")
 @click.option("--memory", default="3GB", show_default=True, help="The limit of each worker.")
 @click.option("--single", is_flag=True, help="Also link it without a cluster.")
-def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: bool) -> None:
+@click.option("--timeout", default=7200.0, show_default=True, help="Seconds after which a run has failed.")
+def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: bool, timeout: float) -> None:
     """Link the dataset in the folder DATASET, and print time, traffic, memory and F1."""
     folder, peaks, done = Folder(dataset), [0], threading.Event()
     with TemporaryDirectory() as scratch:
@@ -56,7 +57,7 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
             everyone = [psutil.Process(), *own]  # this process is the scheduler
             threading.Thread(target=_watch_memory, args=(own, peaks, done), daemon=True).start()
             before = _cpu_seconds(everyone)
-            run = measure([*link_command(folder, out, rules), "--scheduler", cluster.scheduler_address])
+            run = measure([*link_command(folder, out, rules), "--scheduler", cluster.scheduler_address], timeout)
             done.set()
             if not all(process.is_running() for process in own):
                 raise click.ClickException("a worker was restarted, most likely for passing its memory limit")
@@ -67,7 +68,7 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
         figures = f"{run.seconds:.1f}", f"{cpu_seconds:.1f}", f"{sent:.2f}", f"{spilled:.2f}"
         markdown.row(f"{workers} workers", *figures, peak, f"{f1_of(out, folder):.4f}")
         if single:
-            alone = measure(link_command(folder, out, rules))
+            alone = measure(link_command(folder, out, rules), timeout)
             figures = f"{alone.seconds:.1f}", f"{alone.cpu_seconds:.1f}", "", ""
             markdown.row("one process", *figures, f"{alone.megabytes:,.0f}", f"{f1_of(out, folder):.4f}")
     click.echo(f"\nSeconds by stage: {describe_stages(run)}")
