@@ -20,11 +20,11 @@ Rng = np.random.Generator
 Step = Callable[[Dataset, Rng], Dataset]
 
 
-def _keep(data: Dataset, wanted: np.ndarray) -> Dataset:
+def keep_rows(data: Dataset, wanted: np.ndarray) -> Dataset:
     return data.take([np.flatnonzero(part) for part in np.split(wanted, [len(data.tables[0])])[: len(data.tables)]])
 
 
-def _rank_in_entity(entity: np.ndarray) -> np.ndarray:
+def rank_in_entity(entity: np.ndarray) -> np.ndarray:
     return pd.Series(entity).groupby(entity).cumcount().to_numpy()
 
 
@@ -32,25 +32,25 @@ def entities(data: Dataset, rng: Rng, rows: int = MAX_ROWS) -> Dataset:
     """Whole entities, at random, up to `rows` rows."""
     sizes = np.bincount(data.entity)
     order = rng.permutation(np.flatnonzero(sizes <= rows // 2))
-    return _keep(data, np.isin(data.entity, order[np.cumsum(sizes[order]) <= rows]))
+    return keep_rows(data, np.isin(data.entity, order[np.cumsum(sizes[order]) <= rows]))
 
 
 def some_rows(data: Dataset, rng: Rng, rows: int) -> Dataset:
-    return _keep(data, rng.permutation(len(data.entity)) < rows)
+    return keep_rows(data, rng.permutation(len(data.entity)) < rows)
 
 
 def at_most(data: Dataset, rng: Rng, copies: int) -> Dataset:
-    return _keep(data, _rank_in_entity(data.entity) < copies)
+    return keep_rows(data, rank_in_entity(data.entity) < copies)
 
 
 def tiny(data: Dataset, rng: Rng, rows: int) -> Dataset:
     """A few rows, about half of them in clusters."""
     data = at_most(data, rng, 4)
     repeated = np.bincount(data.entity)[data.entity] > 1
-    clustered = np.isin(data.entity, entities(_keep(data, repeated), rng, max(rows * 2 // 3, 8)).entity)
-    others = np.flatnonzero(~clustered & (_rank_in_entity(data.entity) == 0))
+    clustered = np.isin(data.entity, entities(keep_rows(data, repeated), rng, max(rows * 2 // 3, 8)).entity)
+    others = np.flatnonzero(~clustered & (rank_in_entity(data.entity) == 0))
     clustered[rng.choice(others, rows - clustered.sum(), replace=False)] = True
-    return _keep(data, clustered)
+    return keep_rows(data, clustered)
 
 
 def stacked(data: Dataset, rng: Rng, name_source: bool = False) -> Dataset:
@@ -63,7 +63,7 @@ def stacked(data: Dataset, rng: Rng, name_source: bool = False) -> Dataset:
 def split(data: Dataset, rng: Rng, cardinality: str, left: float = 1.0, right: float = 1.0) -> Dataset:
     """One file as two; `left` and `right` are the shares of entities that each keeps."""
     entity, count = data.entity, data.entity.max() + 1
-    rank = _rank_in_entity(entity)
+    rank = rank_in_entity(entity)
     if cardinality == "n:m":
         side = rng.integers(0, 2, len(entity))
     elif cardinality == "n:1":
@@ -106,7 +106,7 @@ def junk(table: pd.DataFrame, rng: Rng) -> pd.DataFrame:
 
 def source_column(data: Dataset, rng: Rng) -> Dataset:
     """A column on which duplicates disagree, and strangers often agree."""
-    source = (_rank_in_entity(data.entity) + rng.integers(0, 4, data.entity.max() + 1)[data.entity]) % 4
+    source = (rank_in_entity(data.entity) + rng.integers(0, 4, data.entity.max() + 1)[data.entity]) % 4
     return replace(data, tables=[data.tables[0].assign(origin=np.array(["crm", "billing", "web", "survey"])[source])])
 
 
@@ -127,7 +127,7 @@ REAL: dict[str, dict[str, list[Step]]] = {
         "50_rows": [partial(tiny, rows=50)],
     },
     "flights_blind": {"blind": [], "blind_one_to_one": [one_to_one]},
-    "flights_20_days": {"days": [lambda data, rng: _keep(data, _few_flights(data))]},
+    "flights_20_days": {"days": [lambda data, rng: keep_rows(data, _few_flights(data))]},
     "restaurants": {
         "whole": [],
         "no_phone": [without("phone")],

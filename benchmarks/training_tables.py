@@ -46,8 +46,8 @@ CORES = {
 def _thinned(data: Dataset, rng: Rng, singles: float, cap: int) -> Dataset:
     """A share of the entities cut to one row, and the others to `cap` rows."""
     order = rng.permutation(len(data.entity))
-    rank = stress._rank_in_entity(data.entity[order])[np.argsort(order)]
-    return stress._keep(data, rank < np.where(rng.random(data.entity.max() + 1) < singles, 1, cap)[data.entity])
+    rank = stress.rank_in_entity(data.entity[order])[np.argsort(order)]
+    return stress.keep_rows(data, rank < np.where(rng.random(data.entity.max() + 1) < singles, 1, cap)[data.entity])
 
 
 def _sample(data: Dataset, rng: Rng, rows: int, main: str) -> Dataset:
@@ -57,7 +57,7 @@ def _sample(data: Dataset, rng: Rng, rows: int, main: str) -> Dataset:
     values = np.concatenate([part[main].str.lower().str.strip().to_numpy() for part in data.tables])
     _, first, entity, sizes = np.unique(data.entity, return_index=True, return_inverse=True, return_counts=True)
     order = np.roll(np.argsort(values[first], kind="stable"), rng.integers(len(first)))
-    return stress._keep(data, np.isin(entity, order[np.cumsum(sizes[order]) <= rows]))
+    return stress.keep_rows(data, np.isin(entity, order[np.cumsum(sizes[order]) <= rows]))
 
 
 def _real(sources: list[tuple[str, Dataset]], rows: int, duplicates: bool, rng: Rng) -> Dataset:
@@ -73,7 +73,7 @@ def _real(sources: list[tuple[str, Dataset]], rows: int, duplicates: bool, rng: 
     data = _thinned(data, rng, singles, rng.choice([2, 3, 5, 10, rows // 4], p=[0.1, 0.1, 0.1, 0.1, 0.6]))
     if len(data.tables) == 2 and rng.random() < 0.35:
         kept = rng.random(data.entity.max() + 1) < 50 ** -rng.random()
-        data = stress._keep(data, kept[data.entity] | (data.side == rng.integers(2)))
+        data = stress.keep_rows(data, kept[data.entity] | (data.side == rng.integers(2)))
     data = _sample(data, rng, rows, core[0])
     if rng.random() < 0.45:
         share = rng.random()

@@ -10,14 +10,14 @@ from mfdmatch.native import use_threads
 from mfdmatch.options import BLOCKERS, CARDINALITIES, METHODS
 from mfdmatch.pipeline import Options, run
 from mfdmatch.results.result import Result, refuse_model
-from mfdmatch.rules.bind import find_ids
+from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import ReadOptions, read_table
 from mfdmatch.timing import Stages
 
 
-def _check(options: Options, two_files: bool, threads: int | None) -> None:
+def check_options(options: Options, two_files: bool, threads: int | None) -> None:
     for name, choices in (("method", METHODS), ("blocker", BLOCKERS), ("cardinality", CARDINALITIES)):
         if (given := getattr(options, name)) not in choices:
             raise MfdmatchError(f"no {name} {given!r}; {did_you_mean(str(given), choices)}")
@@ -77,7 +77,7 @@ def link(
     """
     arguments, sources = dict(locals()), [left] if right is None else [left, right]
     options, stages = Options(method, blocker, threshold, cardinality), Stages()
-    _check(options, right is not None, threads)
+    check_options(options, right is not None, threads)
     if model is not None and method != "auto":
         raise refuse_model(method)
     if scheduler is not None or any(type(source).__module__.startswith("dask") for source in sources):

@@ -32,7 +32,7 @@ class Outcome:
 
 def run(job: Job, options: Options, stages: Stages, model: Model | None = None) -> Outcome:
     with stages("frequencies", "counting values"):
-        space = auto.Space(job, model and model.frequencies)
+        space = auto.Space(job, model.frequencies if model else None)
     if options.method != "auto":
         from mfdmatch.baselines import run_method
 

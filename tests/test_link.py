@@ -62,6 +62,8 @@ def test_the_sample_flights(rules, least):
     [
         (people, {"rows": 2000}, 0.9),
         (people, {"rows": 2000, "cluster_size": 200}, 0.9),
+        (people, {"rows": 30_000, "cluster_size": 1.01}, 0.8),
+        (people, {"rows": 3000, "cluster_size": 3000, "distribution": "fixed"}, 0.9),
         (companies, {"rows": 2000}, 0.9),
         (citations, {"rows": 1500}, 0.9),
         (products, {"rows": 1500}, 0.7),

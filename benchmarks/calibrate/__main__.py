@@ -18,14 +18,14 @@ from benchmarks.calibrate.descent import Examples, train
 from benchmarks.calibrate.examples import core_examples, pair_examples, teacher_examples
 from mfdmatch import auto
 from mfdmatch.deciding import teacher
-from mfdmatch.deciding.network import Network, predict, sigmoid
+from mfdmatch.deciding.network import Network, predict, shipped_networks, sigmoid
 from mfdmatch.evaluation import metrics
 from mfdmatch.native import in_parallel
 from mfdmatch.settle import start_linking
 
 SHIPPED = Path(mfdmatch.__file__).parent / "deciding" / "networks.json"
 # Hidden units, pooled units and steps of descent.
-_SIZES = {"first": (40, 16, 12_000), "second": (40, 16, 12_000), "refine": (24, 0, 6000), "cores": (32, 0, 12_000)}
+_SIZES = {"first": (40, 16, 30_000), "second": (40, 16, 30_000), "refine": (24, 0, 15_000), "cores": (32, 0, 30_000)}
 _examples: dict[str, list[tuple[str, Examples]]] = {}  # global, so that forked workers have them without a copy
 
 
@@ -85,7 +85,7 @@ def fit_networks(cases: list[Case]) -> dict[str, Network]:
 def _held_out(families: tuple[str, ...], found: list[folders.Folder]) -> dict[tuple[str, bool], float]:
     """F1, or rows merged per 1,000 where there are no duplicates, with networks that never saw these families."""
     networks, figures = {name: _train(name, families) for name in _SIZES}, {}
-    with patch.object(auto, "shipped_networks", return_value=networks):
+    with patch.dict(shipped_networks(), networks):
         for folder in (folder for folder in found if family_of(folder) in families):
             data = folder.load()
             for rules in dict.fromkeys([None, folder.rules]):
@@ -129,6 +129,7 @@ def main(real: Path, stress: Path, training: Path, folds: int | None) -> None:
         case for made in in_parallel(lambda make: make(), case_makers(real, stress, training)) for case in made if case
     ]
     networks = fit_networks(cases)
+    del cases
     stored = {name: [part.astype(float).round(5).tolist() for part in network] for name, network in networks.items()}
     SHIPPED.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
     if folds:

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import folders, growth
-from benchmarks.calibrate.small_tables import families, handful, numbered
+from benchmarks.calibrate.small_tables import families, few_dirty, handful, numbered
 from datasets import citations, companies, flights, payments, people, products
+from datasets.invented import table as invented
+from datasets.invented.themes import THEMES
 from datasets.layout import Dataset
 from mfdmatch import MfdmatchError, auto
 from mfdmatch.deciding.sample import Sample
@@ -27,7 +29,7 @@ _TOLERANCES = {
     "datetime": ["15 min", "45 min"],
 }
 _MOST_CLUSTERED = 110_000  # rows; larger tables only train the teacher, which sees a sample
-_HANDFULS, _NUMBERED, _LOPSIDED, _LARGE_ROWS = 3, 120, 30, 120_000
+_HANDFULS, _NUMBERED, _LOPSIDED, _SPARSE, _LARGE_ROWS = 3, 120, 30, 70, 120_000
 # One customer's orders are no duplicates, yet one company's yearly figures are. Users bring more of the second kind.
 _EVENTS = ("invented_orders", "invented_invoices", "invented_readings")
 
@@ -44,7 +46,8 @@ class Case:
 
     def worth(self, matches: float, records: int) -> float:
         """The weight of one pair, so that each table counts alike whatever its size."""
-        least = 1.0 if self.has_duplicates or self.family.startswith("invented") else 0.08
+        least = 0.5 if self.has_duplicates or self.family.startswith("invented") else 0.04
+        records = min(records, 2000) if self.sample.prospected else records
         return self.weight / max(min(matches, 15 * records), least * records, 10)
 
 
@@ -71,10 +74,13 @@ def _case(data: Dataset | None, family: str, weight: float, rules: str | np.rand
         if not auto.has_pairs(job):
             return None
         space = auto.Space(job)
-        sample, swaps = auto.sample_of(space)
+        sample, swaps = auto.telling_sample(space)
     except MfdmatchError:  # random rules that do not fit, or files with nothing in common
         return None
     space.drop_index()
+    # Thousands of tables are held at once, and these counts have done their work.
+    counts = [replace(column, grams=column.grams[:0].copy()) for column in space.frequencies.counts]
+    space.frequencies = replace(space.frequencies, counts=counts)
     space.job = replace(job, rows=Rows([], []))
     duplicates = pairwise(data.entity, data.entity, data.side).true_pairs > 0
     kept = space if len(data.entity) <= _MOST_CLUSTERED else None
@@ -117,15 +123,35 @@ def _lopsided(seed: int) -> list[Case | None]:
     return [_case(both, "lopsided", 1), _case(growth.skewed(rows, rng), "lopsided", 1) if seed % 3 == 0 else None]
 
 
+def _sparse(seed: int) -> list[Case | None]:
+    """A table of some size with few duplicates or none, as most working tables are."""
+    rng = np.random.default_rng(seed)
+    rows, generator = (
+        int(np.exp(rng.uniform(9.2, 10.8))),
+        (people, companies, people, products, citations, payments)[seed // 2 % 6],
+    )
+    if seed % 2:
+        data = invented.generate(sorted(THEMES)[seed // 2 % len(THEMES)], rows, 5000 + seed)
+    else:
+        data = generator.generate(
+            replace(generator.SHAPE, rows=rows, files=1, cluster_size=1.5), rng.uniform(0.4, 1.5), seed
+        )
+    repeated = rng.random(data.entity.max() + 1) < rng.choice([0, 0.005, 0.01, 0.03, 0.06, 0.15])
+    kept = np.flatnonzero(repeated[data.entity] | ~pd.Series(data.entity).duplicated())
+    return [_case(data.take([kept]), "invented_sparse" if seed % 2 else "sparse", 2)]
+
+
 def case_makers(real: Path, stress: Path, training: Path) -> Iterator[Callable[[], list[Case | None]]]:
     """Real tables are few, so each counts for many generated ones."""
-    for root, weight in ((real, 16), (stress, 2), (training, 1)):
+    for root, weight in ((real, 36), (stress, 2), (training, 1)):
         for folder in folders.find(root):
             if not folder.name.endswith("--whole"):
                 yield partial(_from_folder, folder, weight, root is real)
     for generator in (citations, companies, flights, payments, people, products):
         yield partial(_large, generator)
     yield from (partial(_lopsided, seed) for seed in range(_LOPSIDED))
+    yield from (partial(_sparse, seed) for seed in range(_SPARSE))
     for seed in range(_NUMBERED):
         yield lambda seed=seed: [_case(numbered(np.random.default_rng(seed)), "numbered", 0.25)]
+        yield lambda seed=seed: [_case(few_dirty(np.random.default_rng(seed)), "few_dirty", 0.6)]
         yield lambda seed=seed: [_case(families(np.random.default_rng([seed, at])), "families", 0.4) for at in (0, 1)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from mfdmatch.deciding.network import Network, sigmoid
 
@@ -31,11 +32,16 @@ def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def train(examples: Examples, hidden: int, pooled: int, steps: int, decay: float = 6e-5) -> Network:
-    """Adam on the log loss, with pairs drawn by their weights. Inputs are standardised, then that is folded in."""
+    """Adam on the weighted log loss. Inputs are standardised (cells in place), and that is folded in."""
     rng = np.random.default_rng(0)
     mean, spread = _standardised(examples.features)
     cell_mean, cell_spread = _standardised(examples.cells) if pooled else (np.zeros(1), np.ones(1))
     cell_mean[0], cell_spread[0] = 0, 1  # the first feature of a cell is the constant 1
+    if pooled:
+        examples.cells -= cell_mean
+        examples.cells /= cell_spread
+    alternate = np.tile(np.eye(2, dtype=np.float32), pooled // 2)  # even units are summed, odd ones averaged
+    ones, places = np.ones(40 * _BATCH, np.float32), np.arange(40 * _BATCH, dtype=np.int32)
     width = len(mean) + pooled + 1
 
     def start(*shape: int) -> np.ndarray:
@@ -54,18 +60,20 @@ def train(examples: Examples, hidden: int, pooled: int, steps: int, decay: float
             counts = examples.counts[batch]
             starts, owner = np.cumsum(counts) - counts, np.repeat(np.arange(_BATCH), counts)
             chosen = np.arange(len(owner)) + (firsts[batch] - starts)[owner]
-            cells = (examples.cells.take(chosen, axis=0) - cell_mean) / cell_spread
-            gates = np.tile(examples.shares.take(chosen, axis=0), pooled // 2)
+            cells = examples.cells.take(chosen, axis=0)
+            gates = examples.shares.take(chosen, axis=0) @ alternate
             units = cells @ cell_layer.T
             gates *= units > 0
-            inputs[:, len(mean) : -1] = np.add.reduceat(units * gates, starts)
+            inputs[:, len(mean) : -1] = sparse.csr_array(
+                (ones[: len(owner)], places[: len(owner)], np.append(starts, len(owner)).astype(np.int32))
+            ) @ (units * gates)
         before = inputs @ layer.T
         after = np.maximum(before, floor)
         error = (sigmoid(after @ output) - examples.truth[batch]) / np.float32(_BATCH)
         back = (before > floor) * error[:, None] * output
         gradients = [back.T @ inputs, error @ after]
         if pooled:
-            gradients.append(((back @ layer[:, len(mean) : -1])[owner] * gates).T @ cells)
+            gradients.append(((back @ layer[:, len(mean) : -1]).take(owner, axis=0) * gates).T @ cells)
         rate = 0.012 * min(1, (step + 1) / 100) * (1 - step / steps)
         for part, gradient, (drift, size) in zip(parameters, gradients, moments, strict=False):
             gradient += decay * part

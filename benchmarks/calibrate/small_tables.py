@@ -1,9 +1,11 @@
 """Tables that the larger generators do not make: a handful of rows, families, and numbered look-alikes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from datasets import noise, people
+from datasets import citations, companies, flights, noise, people
 from datasets.layout import Dataset
 from datasets.shape import Shape
 
@@ -54,6 +56,14 @@ def families(rng: np.random.Generator) -> Dataset:
         table = table.assign(first_name=table["first_name"] + " " + table["surname"]).drop(columns="surname")
     kept = [name for name in table if "name" in name or rng.random() < (0.8 if name in ("dob", "street") else 0.5)]
     return Dataset([table[kept if len(kept) > 2 else list(table)]], data.entities)
+
+
+def few_dirty(rng: np.random.Generator) -> Dataset:
+    """Two to five unrelated entities, each in several rows with many errors: the size of a worked example."""
+    generator, size = (flights, flights, people, companies, citations)[rng.integers(5)], int(rng.integers(3, 7))
+    shape = replace(generator.SHAPE, rows=60 * size, cluster_size=size, distribution="fixed")
+    data = generator.generate(shape, rng.uniform(1, 2.2), int(rng.integers(1 << 30)))
+    return data.take([np.flatnonzero(np.isin(data.entity, rng.choice(60, rng.choice([2, 2, 3, 5]), replace=False)))])
 
 
 def numbered(rng: np.random.Generator) -> Dataset:

@@ -39,7 +39,7 @@ class Bitmaps(NamedTuple):
         owners = np.repeat(np.arange(count), np.diff(letters.starts))
         at = np.flatnonzero(owners[:-1] == owners[1:])
         bigrams = letters.points[at].astype(np.uint64) << np.uint64(32) | letters.points[at + 1].astype(np.uint64)
-        keys = sorted_unique(owners[at] << 32 | Numbering(mix(bigrams, 0)).codes)  # type: ignore[arg-type]
+        keys = sorted_unique(owners[at] << 32 | Numbering(mix(bigrams, 0)).codes)
         firsts = np.flatnonzero(np.diff(keys >> 6, prepend=-1))
         return cls(
             running_total(np.bincount(keys[firsts] >> 32, minlength=count)),

@@ -108,7 +108,7 @@ def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], wei
         return np.concatenate([getattr(part, name) for part in parts])
 
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
-    scales = (sum(part.totals for part in parts) + np.float32(1)) ** np.float32(-0.4)
+    scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
     return Index(
         choices,
         [part.hashes for part in parts],

@@ -11,7 +11,7 @@ from mfdmatch.columns.normalise import JOINT
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.native import Array, in_parallel, kernel, thread_count
 
-_RANK_BITS = 12
+RANK_BITS = 12
 
 
 class Part(NamedTuple):
@@ -48,7 +48,7 @@ def part_hashes(records: Records, rarity: Rarity, part: Part, rows: Array | slic
     if records.engines[part.column] != TEXT:
         rank = rarity.rank[values]
         bucket = (rank * np.float64(part.size or 1 << 24)).astype(np.int64).view(np.uint64)
-        hashes = np.where(rank < 0, records.keys[values], mix(bucket, part.size + 1))  # type: ignore[arg-type]
+        hashes = np.where(rank < 0, records.keys[values], mix(bucket, part.size + 1))
     elif part.size:
         hashes = np.empty(len(values), np.uint64)
         _hash_pieces(records.text, values, part.size, hashes)
@@ -67,7 +67,7 @@ def order_ranks(records: Records, rarity: Rarity, column: int, rows: Array | sli
 @kernel
 def _sort_entries(first: Array, second: Array, ranks: Array, shift: int, entries: Array) -> int:
     """An entry is the key's hash, then the rank, then the record, so that one plain sort orders all three."""
-    count, rank_bits = 0, _RANK_BITS if len(ranks) else 0
+    count, rank_bits = 0, RANK_BITS if len(ranks) else 0
     for record in range(len(first)):
         rank = ranks[record] if rank_bits else 0.0
         # A sum, so that values swapped between the two columns give the same key.
@@ -108,7 +108,7 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key]) -> Array:
         entries = np.empty(records.size + 1, np.int64)
         entries = entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
         entries.sort()
-        arguments = entries, shift, shift + _RANK_BITS * (key.order >= 0), key.window, first_file
+        arguments = entries, shift, shift + RANK_BITS * (key.order >= 0), key.window, first_file
         found = np.empty(len(entries), np.int64)
         if (count := _window_pairs(*arguments, found)) > len(found):
             _window_pairs(*arguments, found := np.empty(count, np.int64))

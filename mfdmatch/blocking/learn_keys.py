@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch.blocking.keys import Key, Part, order_ranks, part_hashes
-from mfdmatch.columns.distinct import Numbering
+from mfdmatch.columns.distinct import Numbering, mix
 from mfdmatch.columns.frequencies import STEPS_PER_NAT, Rarity
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.native import Array, in_chunks, kernel
 
 _SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2000
 _MOST_COLUMNS, _MOST_ORDERS, _MOST_KEYS = 10, 3, 24
+_FEW_MATCHES, _OWN_COPIES, _DAMAGE = 150, 600, 0.25
 _WINDOWS = (3, 8, 24)
 _PASS_COST = 0.06  # hashing and sorting for one key, in pairs a record
 _MOST_PAIRS = 40.0
@@ -40,6 +41,8 @@ def _piece(records: Records, rarity: Rarity, part: Part, sample: Array, pairs: A
         shares = np.maximum(shares, (seen + 0.2) / len(sample), dtype=np.float32)
     first, second = hashes[len(sample) :].reshape(2, -1)
     shares *= hashes != 0
+    draws = mix(np.arange(len(pairs), dtype=np.uint64), part.column << 32) % np.uint64(100)
+    second = second * ((pairs[:, 0] != pairs[:, 1]) | (draws >= 100 * _DAMAGE))
     return _Piece(
         part, hashes[: len(sample)], shares[: len(sample)], shares[len(sample) :][: len(pairs)] * (first == second)
     )
@@ -156,7 +159,7 @@ def _choose(choices: _Choices, missed: Array, least_return: float, returns: Arra
                     share = first[at] * second[at]
                     chance = min(one, window / (share * others * gaps[at] + one)) if share > 0 else np.float32(0)
                     trial[at] = missed[at] * (chance * chance if ordered else chance)
-                    total += np.int32(trial[at] * np.float32(_WHOLE))
+                    total += np.int32(trial[at] * np.float32(_WHOLE))  # type: ignore[assignment]
                 # Early on, a key that finds much is better than many cheap ones that each find a little.
                 returns[option] = total / _WHOLE / (choices.costs[option] + 0.1)
                 if returns[option] > best:
@@ -178,8 +181,12 @@ def learn_keys(
     """Keys, and the share of the matches that they should find. `columns` go best first; `total` counts all records."""
     kept = np.argsort(matches.pairs[:, 0] * np.int64(0x9E3779B1) % 65521, kind="stable")[:_MATCHES]
     pairs, worth = matches.pairs[kept], matches.worth[kept]
-    if not len(pairs) or not columns:
+    if not columns:
         return [], 0.0
+    if len(pairs) < _FEW_MATCHES:  # too few to learn from, so records also stand in as their own damaged copies
+        own = np.linspace(0, records.size - 1, _OWN_COPIES).astype(np.int32)
+        pairs = np.concatenate([pairs, np.column_stack([own, own])])
+        worth = np.append(worth, np.full(len(own), 0.3 * (_FEW_MATCHES - len(worth)) / len(own)))
     choices, parts, orders = _choices(records, rarity, columns[:_MOST_COLUMNS], pairs)
     missed = (np.concatenate([worth, worth / 2]) / (1.5 * worth.sum())).astype(np.float32)
     least_return = 0.0012 * min(1.0, total / 1e6) ** 0.6  # a small table can afford to look harder

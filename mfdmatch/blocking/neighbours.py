@@ -26,11 +26,6 @@ class _Tally(NamedTuple):
     histogram: Array
 
 
-def ranks_to_keep(nearest: int, further: int) -> Array:
-    """The nearest, then ever more distant ones: those reach past near-copies to the rest of a large cluster."""
-    return np.concatenate([np.arange(nearest), nearest * 1.6 ** np.arange(1, further + 1)]).astype(np.int32)
-
-
 @helper
 def _first_from(records: Array, start: int, stop: int, bound: int) -> int:
     while start < stop:
@@ -111,10 +106,10 @@ def _search(
         for step in range(_BINS):
             histogram[step + 1] += histogram[step]
         for place in range(count):
-            step = np.uint32(tally.bins[place])
-            if histogram[step] <= ranks[-1]:
-                tally.ordered[histogram[step]] = touched[place]
-                histogram[step] += 1
+            band = np.uint32(tally.bins[place])
+            if histogram[band] <= ranks[-1]:
+                tally.ordered[histogram[band]] = touched[place]
+                histogram[band] += 1
         for place in range(len(ranks)):
             record = tally.ordered[ranks[place]] if ranks[place] < count else -1
             found[at, place] = -1 if own and record == query else record

@@ -90,11 +90,11 @@ def column_terms(records: Records, rarity: Rarity, column: int, choice: TermChoi
         return Terms(terms.starts, terms.hashes[: terms.starts[-1]])
     rank, two = rarity.rank[values], np.uint64(2)
     # Equal times have equal ranks, however they are spelled.
-    same = np.where((rank >= 0) & (records.parts[values] > 0), mix(rank.view(np.uint32).astype(np.uint64), 0), keys)  # type: ignore[arg-type]
+    same = np.where((rank >= 0) & (records.parts[values] > 0), mix(rank.view(np.uint32).astype(np.uint64), 0), keys)
     layers = [same >> two << two]
     for count in choice.buckets:
         for shift in (0.0, 0.5):  # overlapping, so that two close values share at least one
             bucket = (rank.clip(0) * count + shift).astype(np.uint64)
-            layers.append(mix(bucket, (2 * count + int(2 * shift)) << 32) << two | np.uint64(BUCKET))  # type: ignore[arg-type]
+            layers.append(mix(bucket, (2 * count + int(2 * shift)) << 32) << two | np.uint64(BUCKET))
     wanted = (rank >= 0)[:, None] | (np.arange(len(layers)) == 0)
     return Terms(running_total(wanted.sum(axis=1)), np.stack(layers, axis=1)[wanted])

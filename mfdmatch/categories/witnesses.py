@@ -130,7 +130,7 @@ class Consequences:
         """The share of pairs, one row from each with equal keys, that break the rule. `theirs` is sorted by key."""
         ours = ours[:: len(ours) // _SAMPLE + 1]
         keys = self.keys[theirs]
-        first, last = (np.searchsorted(keys, self.keys[ours], side) for side in ("left", "right"))  # type: ignore[call-overload]
+        first, last = (np.searchsorted(keys, self.keys[ours], side) for side in ("left", "right"))
         found = last > first
         spread = (np.arange(1, found.sum() + 1) * 0.618034 % 1 * (last - first)[found]).astype(np.int64)
         pairs = np.column_stack([ours[found], theirs[first[found] + spread]])

@@ -14,7 +14,7 @@ from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.records import NUMBER, PLACE, TEXT, Records
 from mfdmatch.job import no_pairs
 from mfdmatch.native import Array, helper, in_chunks, kernel
-from mfdmatch.rules.limits import BROKEN, EDITS, Limit, Limits, limit_gap, verdict
+from mfdmatch.rules.limits import BROKEN, EDITS, Limit, Limits, gaps_of, limit_gap, verdict
 
 _PANEL = 32  # a group with more distinct values is ranked against this many of its rows
 _GROUPS_PER_TASK = 4096
@@ -150,7 +150,7 @@ def _sift(records: Records, limit: Limit, values: _Values) -> Array:
 
 def pairing(groups: Array, keys: Array) -> Numbering:
     """Numbers the combinations of a group and a key."""
-    return Numbering(mix(mix(groups.astype(np.uint64), 0), keys))  # type: ignore[arg-type]
+    return Numbering(mix(mix(groups.astype(np.uint64), 0), keys))
 
 
 def odd_rows(records: Records, record_of_row: Array, limit: Limit, groups: Array) -> Odd:
@@ -198,14 +198,7 @@ def repeats(values: Array, groups: Array) -> Odd:
     return Odd.among(rows, np.where(rows[others] == rows, -1, rows[others]))
 
 
-@kernel
-def _measure(records: Records, limits: Limits, first: Array, second: Array, scratch: Scratch, gaps: Array) -> None:
-    for at in range(len(gaps)):
-        gaps[at] = limit_gap(records, limits, 0, first[at], second[at], scratch)
-
-
 def gaps_between(records: Records, limit: Limit, first: Array, second: Array) -> Array:
     """The gap that a limit is about, for each two records. It has a sign only if the limit is one-sided."""
-    gaps = np.empty(len(first))
-    _measure(records, Limits.of([limit]), first, second, new_scratch(), gaps)
+    gaps = gaps_of(records, [limit], np.column_stack([first, second]))[:, 0]
     return gaps if limit.low != -limit.high else np.abs(gaps)

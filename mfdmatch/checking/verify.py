@@ -12,7 +12,7 @@ from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.job import Job, Labels, Rows, prepare
 from mfdmatch.native import Array
 from mfdmatch.results.written import files_in, written_clusters
-from mfdmatch.rules.bind import find_ids
+from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.limits import DISTINCT, Limit
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Statement

@@ -4,8 +4,7 @@ from typing import Any
 
 import click
 
-from mfdmatch.cli.categories import stem_of
-from mfdmatch.cli.options import read_options
+from mfdmatch.cli.options import read_options, stem_of
 from mfdmatch.terminal import say
 
 

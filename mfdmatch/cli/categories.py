@@ -7,13 +7,8 @@ from typing import Any
 
 import click
 
-from mfdmatch.cli.options import read_options
+from mfdmatch.cli.options import read_options, stem_of
 from mfdmatch.terminal import say
-
-
-def stem_of(file: str) -> str:
-    """The start of a default output's name."""
-    return "stdin" if file == "-" else Path(Path(file).name.removesuffix(".gz")).stem.replace("*", "") or "table"
 
 
 def _unused_name(file: str) -> str:

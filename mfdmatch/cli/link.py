@@ -1,31 +1,16 @@
 """mfdmatch link"""
 
-import glob
 import warnings
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from mfdmatch import terminal
-from mfdmatch.cli.options import read_options
+from mfdmatch.cli.options import read_options, stem_of
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.options import BLOCKERS, CARDINALITIES, METHODS
-
-
-def _default_output(file: str) -> str:
-    path = Path(file.removesuffix(".gz"))
-    stem = (
-        "stdin"
-        if file == "-"
-        else path.absolute().parent.name
-        if glob.has_magic(path.name) and not path.exists()
-        else path.stem
-    )
-    return f"{stem}.linked.csv"
-
 
 _MATCHING_OPTIONS = [
     click.option("--rules", metavar="R.mfd", help="A rules file."),
@@ -130,7 +115,7 @@ def command(file: str, file2: str | None, output: str | None, scheduler: str | N
 
     Writes every row, unchanged and in order, with its cluster_id and match_score.
     """
-    files, output = [file] if file2 is None else [file, file2], output or _default_output(file)
+    files, output = [file] if file2 is None else [file, file2], output or f"{stem_of(file)}.linked.csv"
     if scheduler is not None:
         from mfdmatch.distributed import link_files
 

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import glob
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +20,14 @@ _READ_OPTIONS = [
     ),
     click.option("--sheet", metavar="NAME", help="Sheet of xlsx input, by name or number."),
 ]
+
+
+def stem_of(file: str) -> str:
+    """The start of a default output's name: the input's stem or, for a pattern, its folder."""
+    path = Path(file.removesuffix(".gz"))
+    if glob.has_magic(path.name) and not Path(file).exists():
+        return path.absolute().parent.name
+    return "stdin" if file == "-" else path.stem or "table"
 
 
 def read_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -20,7 +20,7 @@ def pairs_within(groups: Array, records: Records, guards: Limits, may_part: bool
         for code, at in codes
         if len(records.keys)
     ]
-    shuffled = mix(members.astype(np.uint64), 0) if records.two_files else members  # type: ignore[arg-type]
+    shuffled = mix(members.astype(np.uint64), 0) if records.two_files else members
     members = members[np.lexsort((shuffled, *values[::-1], groups[members]))].astype(np.int32)
     steps = [np.stack([members[:-step], members[step:]], axis=1) for step in range(1, 1 + (_WINDOW if may_part else 1))]
     pairs = np.concatenate([step[groups[step[:, 0]] == groups[step[:, 1]]] for step in steps])
@@ -31,5 +31,5 @@ def identical_groups(records: Records, columns: int) -> Array:
     """A number for each distinct content of the first columns; -1 for a record with none."""
     hashes = np.zeros(records.size, np.uint64)
     for column in records.codes.T[:columns]:
-        hashes = mix(hashes, column.astype(np.uint64))  # type: ignore[arg-type,assignment]
+        hashes = mix(hashes, column.astype(np.uint64))
     return np.where((records.codes[:, :columns] >= 0).any(axis=1), Numbering(hashes).codes, -1)

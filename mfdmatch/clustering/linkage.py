@@ -10,9 +10,9 @@ from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.native import Array, helper, in_parallel, kernel
 
-# A cluster that has just grown waits this much lower in the queue. Its small neighbours come to it meanwhile,
-# so a huge cluster is scanned a bounded number of times.
-_WAIT = 0.02
+# A cluster that has just grown, or has many neighbours, waits this much lower in the queue. Its small neighbours
+# come to it meanwhile, so a huge cluster is scanned a bounded number of times.
+_WAIT, _MANY = 0.02, 64
 _SCALE = 1 << 30
 _NODES_PER_TASK = 20_000
 
@@ -143,8 +143,12 @@ def _link(
             inner = queue.inner[cluster] + queue.inner[other] + (queue.between[other] if count else 1)
             cluster, score = merge(guarantees, clusters, cluster, other), min(score, key) - _WAIT
             queue.inner[cluster] = inner
+            for rival in touched[: count if count > _MANY else 0]:  # only after a merge, or this could go on for ever
+                if queue.totals[rival] >= links.threshold and rival != other and not queue.waiting[rival]:
+                    _push(heap, size, queue.totals[rival], rival)
+                    size, queue.waiting[rival] = size + 1, True
         if count and not queue.waiting[cluster]:
-            _push(heap, size, score, cluster)
+            _push(heap, size, score - _WAIT * (count > _MANY), cluster)
             size, queue.waiting[cluster] = size + 1, True
         count = 0
 
@@ -170,7 +174,7 @@ class Linker:
         return outcomes
 
     def force(self, pairs: Array, overriding: Array) -> Array:
-        """Merge these pairs in order, unless a guarantee objects and they are not overriding. Returns the objections."""
+        """Merge these pairs in order; a guarantee stops those that are not overriding. Returns its objections."""
         nothing = np.empty(0, np.float32)
         return self._run(
             nothing, 1, 0, nothing, np.column_stack([pairs, overriding]).astype(np.int32), self._groups[:0]

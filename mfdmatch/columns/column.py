@@ -180,7 +180,7 @@ def measured_column(
     written: Strings | None = None,
 ) -> Column:
     """A column of quantities. A number or date that did not parse keeps the digits `written`: it may be a typo."""
-    number = number + 0.0  # no negative zero
+    number = number.clip(-1e150, 1e150) + 0.0  # gaps cannot overflow, and there is no negative zero
     second = np.full(len(number), np.nan, np.float32) if second is None else second.astype(np.float32)
     parts = np.zeros(len(number), np.uint8) if parts is None else parts
     unparsed, whole = np.isnan(number), np.full(len(number), -1)
@@ -191,7 +191,7 @@ def measured_column(
         whole = np.where(parts & HAS_YEAR, year * 10000 + month * 100 + day, -1)
     whole[unparsed] = -2 if written is not None and kind in ("number", "date") else -1
     text = _digits(whole, written or strings_of([]))
-    keys = mix(mix(number.view(np.uint64), np.nan_to_num(second, nan=0.5).view(np.uint32)), parts)  # type: ignore[arg-type]
+    keys = mix(mix(number.view(np.uint64), np.nan_to_num(second, nan=0.5).view(np.uint32)), parts)
     keys = np.where(unparsed, hash_strings(text), keys)
     return merged(Column(kind, codes, keys, text, number, second, parts), unparsed & (np.diff(text.offsets) < 4))
 

@@ -1,7 +1,7 @@
 """Strings as flat buffers, content hashes, and finding distinct values."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -78,9 +78,9 @@ def _copy_strings(source: Strings, indices: Array, target: Strings) -> None:
 
 
 @helper
-def mix(state: np.uint64, word: object) -> np.uint64:
+def mix(state: Any, word: Any) -> Any:
     """Fold a word into a hash. Also works on whole uint64 arrays."""
-    state = (state ^ np.uint64(word)) * _GOLDEN  # type: ignore[arg-type]
+    state = (state ^ np.uint64(word)) * _GOLDEN
     state = (state ^ (state >> _HALF)) * _GOLDEN
     return state ^ (state >> _HALF)
 
@@ -153,3 +153,11 @@ def sorted_unique(values: Array) -> Array:
     """Sorts in place. Several times faster than np.unique on integers."""
     values.sort()
     return values[np.concatenate([[True], values[1:] != values[:-1]])] if len(values) else values
+
+
+def told_apart(hashes: Array) -> Array:
+    """New hashes, which differ between the first, second and later copies of one hash."""
+    order = np.argsort(hashes, kind="stable")
+    copies = np.empty(len(hashes), np.uint64)
+    copies[order] = np.arange(len(order)) - np.searchsorted(hashes[order], hashes[order])
+    return mix(hashes, copies)

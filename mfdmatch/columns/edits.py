@@ -1,5 +1,6 @@
 """String measures for kernels. They work on arrays of code points, so any script compares alike."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from mfdmatch.columns.normalise import CODE_POINTS, next_character
 from mfdmatch.native import Array, helper
 
 LONGEST = 1024  # characters compared of one value; equality looks at all of it
+_own = threading.local()
 
 
 class Scratch(NamedTuple):
@@ -22,7 +24,9 @@ class Scratch(NamedTuple):
 
 def new_scratch() -> Scratch:
     first, second = np.empty((2, LONGEST), np.int32)
-    return Scratch(first, second, np.zeros(CODE_POINTS, np.int64), np.empty(LONGEST, np.int8))
+    if not hasattr(_own, "positions"):  # large, and left clean by every use, so a thread keeps its one
+        _own.positions = np.zeros(CODE_POINTS, np.int64)
+    return Scratch(first, second, _own.positions, np.empty(LONGEST, np.int8))
 
 
 @helper

@@ -26,7 +26,7 @@ def _profile(column: Column) -> Array:
     return profile / (np.linalg.norm(profile) or 1)
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold())) or name
 
 
@@ -34,17 +34,17 @@ def _likeness(names: tuple[str, str], left: tuple[Column, Array], right: tuple[C
     if left[0].is_text != right[0].is_text or (left[0].kind == "number") != (right[0].kind == "number"):
         return 0.0
     shared = len(np.intersect1d(left[0].keys, right[0].keys)) / (min(len(left[0].keys), len(right[0].keys)) or 1)
-    first, second = map(_plain, names)
+    first, second = map(plain_name, names)
     return 0.7 * float(left[1] @ right[1]) + 0.3 * shared + 0.15 * (first in second or second in first)
 
 
 def pair_columns(left: dict[str, Cells], right: dict[str, Cells]) -> dict[str, str]:
     """For each left column, the right one with its name or else, best first, with contents like its own."""
     paired = {name: name for name in left if name in right}
-    by_plain = {_plain(name): name for name in right if name not in paired}
+    by_plain = {plain_name(name): name for name in right if name not in paired}
     for name in left:
-        if name not in paired and _plain(name) in by_plain:
-            paired[name] = by_plain.pop(_plain(name))
+        if name not in paired and plain_name(name) in by_plain:
+            paired[name] = by_plain.pop(plain_name(name))
     rest = [
         {name: cells for name, cells in side.items() if name not in taken}
         for side, taken in ((left, paired.keys()), (right, set(paired.values())))

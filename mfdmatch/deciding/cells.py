@@ -4,7 +4,7 @@ Every such feature is laid out as a table of weights. A network's first layer th
 of its units, and costs a few additions a cell.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,9 +41,9 @@ def describe_cells(sample: Sample, evidence: Evidence, weights: Weights | None) 
     nats, count = -evidence.prior, len(evidence.table)
     by_words, by_edits, by_gap = (sample.comparators == way for way in (WORDS, EDITS, GAP))
 
-    def on(places: object, values: Array | float = 1.0) -> Array:
+    def on(places: Any, values: Array | float = 1.0) -> Array:
         table = np.zeros((count, WIDTH), np.float32)
-        table[:, places] = np.reshape(values, (-1, 1)) if np.ndim(values) < 2 else values  # type: ignore[call-overload]
+        table[:, places] = np.reshape(values, (-1, 1)) if np.ndim(values) < 2 else values
         return table
 
     present = slice(1, LEVELS)
@@ -76,7 +76,7 @@ def describe_cells(sample: Sample, evidence: Evidence, weights: Weights | None) 
     ]
     if weights is not None:
         of_cell.append((weights.table - on(present, evidence.typical(weights.table))) / 6)
-    tables = np.stack([*(on(present, values) for values in of_column), *of_cell], axis=2).astype(np.float32)  # type: ignore[arg-type]
+    tables = np.stack([*(on(present, values) for values in of_column), *of_cell], axis=2).astype(np.float32)
     own = np.where(sample.weights == 0, 0.5, sample.weights * evidence.independence)
     return Cells(
         tables, np.stack([own / 4, own * (evidence.information / evidence.independence + 1)], axis=1).astype(np.float32)

@@ -41,6 +41,7 @@ class Sample:
     rivals: int  # how many records one record could be matched with
     two_files: bool
     weights: Array  # for each comparison, as the rules give them; 0 for the whole row
+    prospected: bool = False  # whether anchors were chosen for having a likely match
 
 
 def choose_anchors(records: Records, count: int) -> Array:
@@ -53,7 +54,7 @@ def choose_anchors(records: Records, count: int) -> Array:
 
 
 def _random_pairs(records: Records) -> Array:
-    draws = mix(np.arange(2 * _RANDOM_PAIRS, dtype=np.uint64), 1).reshape(2, -1) >> np.uint64(1)  # type: ignore[arg-type]
+    draws = mix(np.arange(2 * _RANDOM_PAIRS, dtype=np.uint64), 1).reshape(2, -1) >> np.uint64(1)
     low = records.first_file if records.two_files else 0
     first, second = (
         draws[0].astype(np.int64) % records.first_file,
@@ -93,7 +94,9 @@ def draw_sample(
             [neighbour_keys(anchors, found), neighbour_keys(followed, neighbours(followed)[:, _FOLLOWED_RANKS])]
         )
     )
-    keys = sorted_unique(np.concatenate([keys[comparer.allowed(pairs_of(keys))], label_keys]))
+    if records.two_files:  # a forbidden partner is no rival. In one file such pairs stay, to show what a miss is like.
+        keys = keys[comparer.allowed(pairs_of(keys))]
+    keys = sorted_unique(np.concatenate([keys, label_keys]))
     pairs = pairs_of(keys)
     nodes = sorted_unique(pairs.flatten())
     node_of = np.zeros(records.size, np.int32)

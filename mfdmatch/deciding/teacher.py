@@ -100,16 +100,16 @@ def describe(sample: Sample, belief: Belief) -> Description:
     weights = weigh(sample, belief, evidence) if learned else None
     own = score(weights or evidence.as_weights(), sample.compared)
     last = own if belief.logits is None else belief.logits
-    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 9 + 16, len(own)), np.float32)
+    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 10 + 16, len(own)), np.float32)
     write_summaries(sample, evidence, out)
-    at, own_row, last_row = SUMMARIES + 9, SUMMARIES, SUMMARIES + 1
+    at, own_row, last_row = SUMMARIES + 10, SUMMARIES, SUMMARIES + 1
     out[own_row], out[last_row] = squashed(own), squashed(last) if learned else out[SHARE] * 4 - 2
     out[SUMMARIES + 2] = squashed(as_assignment(graph, own + 2)) if sample.two_files else 0
     plural = _plural_shares(sample, belief.chances if learned else (out[SHARE] > 0.7) & (own > 0))
     matched = np.bincount(graph.pairs[belief.chances > 0.5].ravel(), minlength=graph.size)[sample.searched] > 0
     usual = [np.average(out[row], weights=belief.chances + 1e-9) for row in (SHARE, TOTAL)]
     out[SUMMARIES + 3 : at] = np.array(
-        [sample.two_files, max(plural), matched.mean(), *usual, max(evidence.prior / 8, -1.25)]
+        [sample.prospected, sample.two_files, max(plural), matched.mean(), *usual, max(evidence.prior / 8, -1.25)]
     )[:, None]
     for scores, floor in (
         (out[own_row], -3.0),
@@ -144,7 +144,7 @@ def infer_cardinality(sample: Sample, chances: Array) -> str:
 
 
 def _company(sample: Sample, chances: Array) -> tuple[float, float]:
-    """The share of records that have a match (of two files, the higher), and how many a matched one has, from 0 to 1."""
+    """The share of records with a match (of two files, the higher), and their number of matches, from 0 to 1."""
     partners = np.bincount(sample.graph.pairs.ravel(), np.repeat(chances, 2), sample.graph.size)
     matched = [
         partners[file & sample.searched].clip(0, 1).sum() / ((file & sample.searched).sum() + 2)

@@ -30,7 +30,7 @@ _HALF, _NEVER = np.uint64(32), np.iinfo(np.uint64).max
 def _winners(index: Index, terms: Array, salt: int) -> Array:
     """For each record, the number of the term that wins a race in which heavier terms tend to be faster."""
     vectors = index.vectors
-    draws = ((mix(terms, salt) >> _HALF) + 0.5) / 2**32  # type: ignore[arg-type]
+    draws = ((mix(terms, salt) >> _HALF) + 0.5) / 2**32
     times = (-np.log(draws) / index.postings.weights.clip(1e-9)).astype(np.float32)
     tickets = np.append(
         times.view(np.uint32).astype(np.uint64) << _HALF | np.arange(len(terms), dtype=np.uint64), _NEVER
@@ -41,7 +41,7 @@ def _winners(index: Index, terms: Array, salt: int) -> Array:
 
 def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Table:
     index, records = setting.space(rows, model.frequencies).index, column(rows, "record").astype(np.uint64)
-    terms = np.concatenate([mix(hashes, at) for at, hashes in enumerate(index.hashes)])  # type: ignore[arg-type]
+    terms = np.concatenate([mix(hashes, at) for at, hashes in enumerate(index.hashes)])
     # A term so common that it would fill a cell says little, so its records are dealt at random.
     common = np.append(np.diff(index.postings.starts) * cells > max(len(records) * 2 * ROUNDS, 20 * cells), True)
     dealt = []

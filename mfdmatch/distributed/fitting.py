@@ -9,19 +9,24 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch import auto
+from mfdmatch.blocking.keys import Key
 from mfdmatch.blocking.neighbours import RANKS
+from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.deciding.network import shipped_networks
-from mfdmatch.deciding.sample import ANCHORS, choose_anchors
-from mfdmatch.deciding.teacher import teach
+from mfdmatch.deciding.sample import ANCHORS, Sample, choose_anchors
+from mfdmatch.deciding.teacher import seed, teach
 from mfdmatch.distributed.counting import count_values
+from mfdmatch.distributed.keyed import keyed_pairs
+from mfdmatch.distributed.scoring import host_pairs, score_candidates
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import column, joined, places_in, rows_with, sorted_by, taken
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.model import Model
 from mfdmatch.native import Array
+from mfdmatch.settle import Scored
 
 _FOLLOWED_DEPTH = 40  # neighbours of the records that are searched from besides the anchors
 _MERGED_AT_ONCE = 8
@@ -52,9 +57,15 @@ def _anchors(sample: pa.Table, setting: Setting) -> pa.Table:
     return taken(sample, choose_anchors(setting.job(sample).records, ANCHORS))
 
 
-def _followed(parts: list[pa.Table], anchors: pa.Table, frequencies: Frequencies, setting: Setting) -> pa.Table:
+def _sample_of(rows: pa.Table, space: auto.Space, prospects: Array | None) -> tuple[Sample, list[tuple[int, int]]]:
+    return auto.sample_of(space, None if prospects is None else places_in(column(rows, "record"), prospects))
+
+
+def _followed(
+    parts: list[pa.Table], anchors: pa.Table, frequencies: Frequencies, setting: Setting, prospects: Array | None
+) -> pa.Table:
     rows = _union(parts)
-    sample, _ = auto.sample_of(setting.space(rows, frequencies))
+    sample, _ = _sample_of(rows, setting.space(rows, frequencies), prospects)
     searched = taken(rows, sample.records[sample.searched])
     return taken(searched, places_in(column(anchors, "record"), column(searched, "record")) < 0)
 
@@ -103,23 +114,49 @@ class _Stretched:
         return self.codes[np.where(rows < len(self.first), self.first.take(rows, mode="clip"), sampled), columns]
 
 
-def _fit(parts: list[pa.Table], frequencies: Frequencies, setting: Setting, layout: Layout) -> Model:
+def _fit(
+    parts: list[pa.Table], frequencies: Frequencies, setting: Setting, layout: Layout, prospects: Array | None
+) -> tuple[Model, bool]:
+    """A model, and whether it is only a scout, to find prospects with."""
     rows = _union(parts)
     space = setting.space(rows, frequencies)
-    sample, swaps = auto.sample_of(space)
+    sample, swaps = _sample_of(rows, space, prospects)
     if not len(sample.anchored):
-        return auto.fit(space, setting.cardinality)
-    sample = replace(sample, rivals=max(layout.first_file, layout.total - layout.first_file))
-    lesson = teach(sample, shipped_networks(), setting.cardinality)
+        return auto.fit(space, setting.cardinality), False
+    files = layout.first_file, layout.total - layout.first_file
+    sample = replace(sample, rivals=max(files))
 
-    # Only the likely matches are looked up, so few others need to displace the even sample.
-    used = np.zeros(sample.graph.size, np.bool_)
-    used[sample.graph.pairs[lesson.chances > 0.05]] = used[0] = True
-    sampled = [places_in(column(rows, "record"), own) for own in _sample_records(layout, setting.sizes.sample)]
-    records, whole = space.job.records, copy(space)
-    codes: Any = _Stretched(records.codes, sample.records[used], sampled, layout)
-    whole.job = replace(space.job, records=records._replace(codes=codes, first_file=layout.first_file))
-    return auto.model_from(whole, replace(sample, records=np.cumsum(used, dtype=np.int32) - 1), swaps, lesson)
+    def as_whole(chances: Array) -> tuple[auto.Space, Sample]:
+        # Only the likely matches are looked up, so few others need to displace the even sample.
+        used = np.zeros(sample.graph.size, np.bool_)
+        used[sample.graph.pairs[chances > 0.05]] = used[0] = True
+        sampled = [places_in(column(rows, "record"), own) for own in _sample_records(layout, setting.sizes.sample)]
+        records, whole = space.job.records, copy(space)
+        codes: Any = _Stretched(records.codes, sample.records[used], sampled, layout)
+        whole.job = replace(space.job, records=records._replace(codes=codes, first_file=layout.first_file))
+        return whole, replace(sample, records=np.cumsum(used, dtype=np.int32) - 1)
+
+    if prospects is None and (
+        scout := auto.scouting_model(*as_whole(seed(sample).chances), swaps, min(files) or max(files))
+    ):
+        return scout, True
+    lesson = teach(sample, shipped_networks(), setting.cardinality)
+    return auto.model_from(*as_whole(lesson.chances), swaps, lesson), False
+
+
+def _shard_prospects(scored: pa.Table, layout: Layout) -> Array:
+    best = auto.prospects_among(
+        Scored(pairs_of(column(scored, "pair")), column(scored, "score")), layout.total // layout.shards
+    )
+    return best[:: layout.shards]
+
+
+def _prospects(runner: Runner, shards: Shards, scout: Later, keys: list[Key]) -> Array:
+    pairs = host_pairs(runner, shards, keyed_pairs(runner, shards, scout, keys)[0])
+    calls = [
+        Later(_shard_prospects, part, shards.layout) for part in score_candidates(runner, shards, scout, pairs).parts
+    ]
+    return sorted_unique(np.concatenate(runner.values("looking for duplicates to learn from", calls)))
 
 
 def fit(runner: Runner, shards: Shards) -> Later:
@@ -132,11 +169,20 @@ def fit(runner: Runner, shards: Shards) -> Later:
         return Later(_fit_whole, [sample], setting)  # there is nothing to compare
     frequencies = count_values(shards, sample)
     runner.keep("counting values", [sample, frequencies])
-    anchors = Later(_anchors, sample, setting)
-    parts = [sample, _neighbours(shards, anchors, frequencies, int(RANKS[-1]) + 1)]
-    if len(labelled := np.append(setting.labels.same, setting.labels.different)):
-        parts.append(_collect(shards, np.unique(labelled)))
-    followed = Later(_followed, parts, anchors, frequencies, setting)
-    runner.keep("finding the anchors' neighbours", parts, [followed])
-    parts = [*parts, _neighbours(shards, followed, frequencies, _FOLLOWED_DEPTH)]
-    return Later(_fit, parts, frequencies, setting, layout)
+
+    def fitted(prospects: Array | None) -> Later:
+        anchors = Later(_anchors, sample, setting)
+        if prospects is not None and len(prospects):
+            anchors = Later(_union, [anchors, _collect(shards, prospects)])
+        parts = [sample, anchors, _neighbours(shards, anchors, frequencies, int(RANKS[-1]) + 1)]
+        if len(labelled := np.append(setting.labels.same, setting.labels.different)):
+            parts.append(_collect(shards, np.unique(labelled)))
+        followed = Later(_followed, parts, anchors, frequencies, setting, prospects)
+        runner.keep("finding the anchors' neighbours", parts, [followed])
+        parts = [*parts, _neighbours(shards, followed, frequencies, _FOLLOWED_DEPTH)]
+        return Later(_fit, parts, frequencies, setting, layout, prospects)
+
+    first = fitted(None)
+    runner.keep("fitting the weights", [first])
+    ((model, scouting),) = runner.values("fitting the weights", [first])
+    return (fitted(_prospects(runner, shards, first[0], model.keys)) if scouting else first)[0]

@@ -16,7 +16,7 @@ from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.job import Labels, Rows
 from mfdmatch.native import Array
-from mfdmatch.results.labels import _columns, read_labels
+from mfdmatch.results.labels import label_columns, read_labels
 from mfdmatch.tables import Table
 from mfdmatch.tables.arrow import to_arrow
 
@@ -88,7 +88,7 @@ def _rows_named(table: Table, place: Place, names: list[str | None], wanted: Arr
 
 def find_labels(runner: Runner, survey: Survey, id_columns: list[str | None], source: Any) -> Labels:
     """Labels as pairs of rows. They are read against a table of only the ids that they mention."""
-    left, right, _ = _columns(source, os.fspath(source) if isinstance(source, str | os.PathLike) else "labels")
+    left, right, _ = label_columns(source, os.fspath(source) if isinstance(source, str | os.PathLike) else "labels")
     wanted = hash_strings(strings_of([spelling for id in left + right for spelling in (id, id.strip())]))
     found = runner.values("finding the labelled rows", survey.each(_rows_named, id_columns, wanted))
     tables = []

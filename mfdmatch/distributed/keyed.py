@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.blocking.keys import _RANK_BITS, Key, Part, key_pairs, order_ranks, part_hashes
+from mfdmatch.blocking.keys import RANK_BITS, Key, Part, key_pairs, order_ranks, part_hashes
 from mfdmatch.columns.distinct import Numbering, mix, strings_of
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import TEXT, Records
@@ -22,8 +22,8 @@ from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.model import Model
 
 _RECORD_BITS = 8  # a position is a block's hash, then the rank, then the top of the record's number
-_RANK_STEPS = (1 << _RANK_BITS) - 1
-_BLOCK_SHIFT = np.uint64(_RANK_BITS + _RECORD_BITS)
+_RANK_STEPS = (1 << RANK_BITS) - 1
+_BLOCK_SHIFT = np.uint64(RANK_BITS + _RECORD_BITS)
 _PROBES_PER_BUCKET = 200
 
 
@@ -64,7 +64,7 @@ def _pair_up(entries: pa.Table, sorting: _Sorting, layout: Layout) -> pa.Table:
     """The single-machine pairing, on records that have only two columns: the block and the rank."""
     entries = sorted_by(entries, "record")
     positions, numbers, count = column(entries, "position"), column(entries, "record"), entries.num_rows
-    blocks = Numbering(mix(positions >> _BLOCK_SHIFT, 0)).codes.astype(np.uint64) * np.uint64(2)  # type: ignore[arg-type]
+    blocks = Numbering(mix(positions >> _BLOCK_SHIFT, 0)).codes.astype(np.uint64) * np.uint64(2)
     ranks = ((positions >> np.uint64(_RECORD_BITS) & np.uint64(_RANK_STEPS)).astype(np.float32) + 0.25) / _RANK_STEPS
     records = Records(**dict.fromkeys(Records._fields, np.empty(0)))._replace(  # type: ignore[arg-type]
         codes=np.repeat(np.arange(count, dtype=np.int32), 2).reshape(-1, 2),

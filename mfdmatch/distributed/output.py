@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch.distributed.shuffle import column, table_of
-from mfdmatch.distributed.survey import Place, Survey, _on_piece, shaped_like, witness_of
+from mfdmatch.distributed.survey import Place, Survey, on_piece, shaped_like, witness_of
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.results.result import _made_way
+from mfdmatch.results.result import made_way
 from mfdmatch.tables import Table, check_outputs, stack, write_table
 from mfdmatch.tables.arrow import strings, to_arrow
 from mfdmatch.tables.files import files_named
@@ -84,7 +84,7 @@ def _added(clusters: pa.Table, place: Place, labels: list[str]) -> dict[str, pa.
 
 def _linked(table: Table, place: Place, clusters: pa.Table, witness: pa.Table, labels: list[str]) -> pa.Table:
     cells, added = shaped_like(witness, table.cells), _added(clusters, place, labels)
-    return pa.Table.from_arrays([*cells.columns, *added.values()], [*_made_way(cells.column_names, added), *added])
+    return pa.Table.from_arrays([*cells.columns, *added.values()], [*made_way(cells.column_names, added), *added])
 
 
 def _witness(survey: Survey) -> pa.Table:
@@ -120,12 +120,12 @@ def write_output(runner: Runner, survey: Survey, clusters: list[Later], output: 
 def _linked_frame(frame: Any, place: Place, clusters: pa.Table, headers: list[Any], labels: list[str]) -> Any:
     """A pandas partition keeps its index and dtypes."""
     added = _added(clusters, place, labels)
-    frame = frame.rename(columns=dict(zip(headers, _made_way(headers, added), strict=True)))
+    frame = frame.rename(columns=dict(zip(headers, made_way(headers, added), strict=True)))
     return frame.assign(**{name: cells.to_pandas().array for name, cells in added.items()})
 
 
 def _linked_piece(piece: Any, place: Place, *arguments: Any) -> Any:
-    return _as_pandas(_on_piece(_linked, piece, place, *arguments))
+    return _as_pandas(on_piece(_linked, piece, place, *arguments))
 
 
 def _as_pandas(linked: pa.Table) -> Any:

@@ -22,7 +22,7 @@ from mfdmatch.tables.dialect import NO_SEPARATOR, find_dialect
 from mfdmatch.tables.files import damaged, files_named, format_of, owned
 from mfdmatch.tables.limits import MAX_ROW_BYTES, MIB, check_expansion
 from mfdmatch.tables.parquet import with_partition_columns
-from mfdmatch.tables.read import _read_file, _table
+from mfdmatch.tables.read import read_file, table_of_cells
 
 _HEAD_BYTES = 4 * MIB
 # gzip, zip, Parquet, JSON and UTF-16 cannot be cut at a line end.
@@ -39,7 +39,7 @@ class WholeFile:
 
     def read(self) -> tuple[pa.Table, int]:
         """The cells, and how many lines were not records."""
-        return _read_file(self.path, self.name, self.options, False)
+        return read_file(self.path, self.name, self.options, False)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def open_piece(piece: Any) -> Table:
     if not os.access(piece.path, os.R_OK):
         raise MfdmatchError(f"a worker cannot read {piece.path}; put it where every worker has it under that path")
     cells, skipped = piece.read()
-    return _table(piece.source, with_partition_columns(cells, piece.name, piece.source), skipped_lines=skipped)
+    return table_of_cells(piece.source, with_partition_columns(cells, piece.name, piece.source), skipped_lines=skipped)
 
 
 def _cuts(file: BinaryIO, start: int, size: int, quote: bytes) -> Iterator[tuple[int, int, int]]:

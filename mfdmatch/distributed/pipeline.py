@@ -24,7 +24,7 @@ from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.job import Job, Labels, Rows, prepare
 from mfdmatch.model import Model
 from mfdmatch.results.reuse import ids_for
-from mfdmatch.rules.bind import find_ids
+from mfdmatch.rules.ids import find_ids
 from mfdmatch.timing import Stages
 
 
@@ -72,7 +72,7 @@ def _candidates(
     keys = model.keys if blocker == "auto" and shards.layout.total > auto.SMALL else []
     pairs, forced = keyed_pairs(runner, shards, shared, keys)
     ways = [f"{len(keys)} learned keys"] if keys else []
-    if not keys or model.key_recall < auto._ENOUGH_RECALL:
+    if not keys or model.key_recall < auto.ENOUGH_RECALL:
         pairs += cell_pairs(shards, shared, blocker)
         ways.append("k-means cells" if blocker == "kmeans" else "tf-idf neighbours")
     return pairs, forced, " and ".join(ways)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mfdmatch.api import _check
+from mfdmatch.api import check_options
 from mfdmatch.distributed import sizes
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.model import Model
@@ -39,7 +39,7 @@ def request_for(given: dict[str, Any], two_files: bool, prefix: str) -> Request:
         if name not in _SUPPORTED:
             raise MfdmatchError(f"{prefix}{name} does not work on a cluster; {_INSTEAD.get(name, _ONE_MACHINE)}")
     options = Options(**{name: value for name, value in given.items() if name in Options.__dataclass_fields__})
-    _check(options, two_files, None)
+    check_options(options, two_files, None)
     if options.method != "auto":
         raise MfdmatchError(f"{prefix}method {options.method} does not work on a cluster; {_ONE_MACHINE}")
     rules, model = load_rules(given.get("rules")), model_from(given["model"]) if "model" in given else None

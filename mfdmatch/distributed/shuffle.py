@@ -47,7 +47,7 @@ def sorted_by(table: pa.Table, name: str) -> pa.Table:
 
 
 def _hashed(values: Array) -> Array:
-    return mix(values.astype(np.uint64), 1)  # type: ignore[arg-type,return-value]
+    return mix(values.astype(np.uint64), 1)
 
 
 def places_in(distinct: Array, values: Array) -> Array:

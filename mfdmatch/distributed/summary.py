@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mfdmatch.deciding.refine import PLAUSIBLE
 from mfdmatch.distributed.pipeline import Linked
-from mfdmatch.results.summary import _columns, counted
+from mfdmatch.results.summary import column_lines, counted
 from mfdmatch.settle import IDENTICAL, SCORES
 from mfdmatch.terminal import printable
 
@@ -27,7 +27,7 @@ def _lines(linked: Linked) -> Iterator[tuple[str, str]]:
     for table, rows in zip(survey.samples, survey.file_rows, strict=True):
         skipped = f" ({counted(table.skipped_lines, 'title or empty line')} skipped)" if table.skipped_lines else ""
         yield "read", f"{table.name}: {counted(rows, 'row')}{skipped}"
-    yield from _columns(job)
+    yield from column_lines(job)
     for a, b in linked.model.swaps:
         yield "swapped", f"{job.plan.names[a]} and {job.plan.names[b]} are also compared crosswise"
     if job.records.two_files:

@@ -17,7 +17,7 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.native import Array
 from mfdmatch.tables import Table, stack
 from mfdmatch.tables.arrow import to_numpy
-from mfdmatch.tables.read import _table
+from mfdmatch.tables.read import table_of_cells
 
 
 class _Look(NamedTuple):
@@ -45,7 +45,7 @@ def _look(piece: Any, rows: int, most_bytes: int) -> _Look:
     table = open_piece(piece)
     cells, size = table.cells, table.text.nbytes
     wanted = min(rows, max(1, cells.num_rows * most_bytes // max(size, 1)))
-    chosen = np.sort(np.argsort(mix(np.arange(cells.num_rows, dtype=np.uint64), 0))[:wanted])  # type: ignore[arg-type]
+    chosen = np.sort(np.argsort(mix(np.arange(cells.num_rows, dtype=np.uint64), 0))[:wanted])
     return _Look(cells.num_rows, size, table.skipped_lines, witness_of(cells), taken(cells, chosen))
 
 
@@ -60,12 +60,12 @@ class Place(NamedTuple):
     witness: pa.Table
 
 
-def _on_piece(work: Callable[..., Any], piece: Any, place: Place, *arguments: Any) -> Any:
+def on_piece(work: Callable[..., Any], piece: Any, place: Place, *arguments: Any) -> Any:
     table = open_piece(piece)
     if table.cells.num_rows != place.rows:
         raise MfdmatchError(f"{place.name} changed while it was being linked; run the job again on a copy")
     if not table.cells.schema.equals(place.witness.schema):
-        table = _table(place.name, shaped_like(place.witness, table.cells))
+        table = table_of_cells(place.name, shaped_like(place.witness, table.cells))
     return work(table, place, *arguments)
 
 
@@ -87,7 +87,7 @@ class Survey:
 
     def call(self, work: Callable[..., Any], at: int, *arguments: Any) -> Later:
         """`work(table, place, *arguments)` on one piece, which is read anew: that costs less than keeping it."""
-        call = Later(_on_piece, work, self.pieces[at], self.places[at], *arguments)
+        call = Later(on_piece, work, self.pieces[at], self.places[at], *arguments)
         return call.named(work)
 
     def each(self, work: Callable[..., Any], *arguments: Any) -> list[Later]:
@@ -105,7 +105,7 @@ def survey_of(runner: Runner, names: Sequence[str], files: Sequence[list[Any]], 
         places += [
             Place(side, start, look.rows, total, name, witness) for start, look in zip(starts, looks, strict=False)
         ]
-        sample = _table(name, stack([shaped_like(witness, look.sample) for look in looks]))
+        sample = table_of_cells(name, stack([shaped_like(witness, look.sample) for look in looks]))
         samples.append(replace(sample, skipped_lines=sum(look.skipped_lines for look in looks)))
         total, size = starts[-1], size + sum(look.bytes for look in looks)
     if total > MOST_ROWS:

@@ -22,7 +22,7 @@ def side_by_side(known: Records, chosen: Array, new: Records) -> Records:
 
     own_columns = np.repeat(np.arange(len(new.engines)), np.diff(new.starts))
     columns = np.concatenate([np.searchsorted(known.starts, values, "right") - 1, own_columns])
-    distinct = Numbering(mix(both("keys"), columns.view(np.uint64)))  # type: ignore[arg-type]
+    distinct = Numbering(mix(both("keys"), columns.view(np.uint64)))
     order = np.argsort(columns[distinct.firsts], kind="stable")
     kept, recode = distinct.firsts[order], np.append(np.argsort(order)[distinct.codes], -1).astype(np.int32)
     places = np.concatenate([np.searchsorted(values, codes), new.codes + len(values)])

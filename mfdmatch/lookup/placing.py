@@ -68,7 +68,7 @@ def _delegates(job: Job, cluster_of_row: Array) -> tuple[Array, Array]:
     sides = members >= records.first_file
     for values in [0, *(records.codes[members, column] + 1 for column in job.plan.guards.columns)]:
         keys = (clusters.astype(np.int64) * 2 + sides) << 32 | values
-        wanted[Numbering(mix(keys.view(np.uint64), 0)).firsts] = True  # type: ignore[arg-type]
+        wanted[Numbering(mix(keys.view(np.uint64), 0)).firsts] = True
     return running_total(np.bincount(clusters[wanted])), order[wanted]
 
 
@@ -122,7 +122,7 @@ class Placer:
         among = auto.score_pairs(space, self._model, np.sort(offers.pairs[rims, 0], axis=1))
         logits = np.concatenate([offers.logits, among.scores])
 
-        clusters = Numbering(mix((offers.new << 32 | self._cluster_of_row[offers.rows]).view(np.uint64), 0))  # type: ignore[arg-type]
+        clusters = Numbering(mix((offers.new << 32 | self._cluster_of_row[offers.rows]).view(np.uint64), 0))
         same = np.stack([clusters.firsts[clusters.codes], spokes[:, 0]], axis=1)
         codes = records.codes[np.concatenate([offers.pairs[:, 0], offers.pairs[places == 0, 1]])]
         copies = records._replace(codes=codes, first_file=count if records.two_files else len(codes))

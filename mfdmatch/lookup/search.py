@@ -16,7 +16,7 @@ from mfdmatch.columns.records import Records
 from mfdmatch.native import Array
 
 _BUDGET = 12_000  # postings read for one new record
-_MOST_KEYS, _RANK_BITS = 8, 24
+_MOST_KEYS, RANK_BITS = 8, 24
 _MOST_EQUAL = 12  # known records offered for one equal value, which guarantees may have spread over clusters
 
 
@@ -24,7 +24,7 @@ def content_hashes(records: Records, columns: Sequence[int], all_present: bool) 
     """For each record, a hash of these columns. It is 0 where all are missing or, with `all_present`, any is."""
     codes = records.codes[:, columns]
     keys = np.append(records.keys, np.uint64(0))[codes]
-    hashes = mix(keys, np.arange(len(columns), dtype=np.uint64)).sum(axis=1, dtype=np.uint64)  # type: ignore[arg-type]
+    hashes = mix(keys, np.arange(len(columns), dtype=np.uint64)).sum(axis=1, dtype=np.uint64)
     return hashes * (np.all if all_present else np.any)(codes >= 0, axis=1)
 
 
@@ -59,8 +59,8 @@ def _key_entries(space: Space, keys: Sequence[Key]) -> list[Array]:
         block, present = np.ones(records.size, np.uint64), ranks[key.order] >= 0
         for part in key.parts:
             block, present = block + parts[part], present & (parts[part] != 0)
-        place = (ranks[key.order].clip(0) * np.float64(2**_RANK_BITS - 1)).astype(np.uint64)
-        entries.append((block << np.uint64(_RANK_BITS) | place) * present)
+        place = (ranks[key.order].clip(0) * np.float64(2**RANK_BITS - 1)).astype(np.uint64)
+        entries.append((block << np.uint64(RANK_BITS) | place) * present)
     return entries
 
 
@@ -80,7 +80,7 @@ class Search:
         self._sorted = [_Sorted(hashes, np.arange(_MOST_EQUAL)) for hashes in sure_hashes(known)]
         known, self._keys = _first_file(known), [key for key in keys if key.order >= 0][:_MOST_KEYS]
         for key, entries in zip(self._keys, _key_entries(known, self._keys), strict=True):
-            self._sorted.append(_Sorted(entries, np.arange(-key.window, key.window), _RANK_BITS))
+            self._sorted.append(_Sorted(entries, np.arange(-key.window, key.window), RANK_BITS))
         self._terms: list[Numbering] = []
         if known.job.plan.evidence:
             self._choices, self._postings = known.index.choices, known.index.postings
@@ -97,7 +97,7 @@ class Search:
         starts, found = running_total(np.concatenate(lengths)), np.concatenate(terms)
         # As in the index, a value counts each of its terms once.
         owned = np.repeat(np.arange(len(starts) - 1), np.diff(starts)) << 32 | found.view(np.uint32)
-        once, firsts = np.full_like(found, -1), Numbering(mix(owned.view(np.uint64), 0)).firsts  # type: ignore[arg-type]
+        once, firsts = np.full_like(found, -1), Numbering(mix(owned.view(np.uint64), 0)).firsts
         once[firsts] = found[firsts]
         return Vectors(np.ascontiguousarray(records.codes[:, : len(self._terms)]), starts, once)
 

@@ -1,7 +1,7 @@
 """How alike two values are. A comparison is four bytes: level, detail, rarity and similarity."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def _gram_overlap(a: Array, b: Array, weights: Array, space: Workspace) -> tuple
 
 
 @helper
-def _establishment(surprisals: tuple[int, int], rarest: int) -> int:
+def _establishment(surprisals: tuple[Any, Any], rarest: int) -> int:
     """From 0 to 3, how much both spellings look like values of their own: a typo is rarer than its source."""
     rarer, lead = max(surprisals), max(surprisals) - min(surprisals)
     return 0 if rarer >= rarest else 1 if lead > 2.3 * STEPS_PER_NAT else 2 if lead > 1.1 * STEPS_PER_NAT else 3
@@ -101,7 +101,7 @@ def compare_texts(
     prefix: int,
     weights: Array,
     by_words: bool,
-    surprisals: tuple[int, int],
+    surprisals: tuple[Any, Any],
     rarest: int,
     space: Workspace,
 ) -> int:
@@ -135,7 +135,7 @@ def compare_texts(
 @helper
 def compare_quantities(records: Records, rarity: Rarity, column: int, a: int, b: int, gap: float, edits: int) -> int:
     """`edits` counts the differing digits where typos are looked for, and is 9 elsewhere."""
-    most = np.int64(min(rarity.surprisal[a], rarity.surprisal[b]))
+    most = int(np.int64(min(rarity.surprisal[a], rarity.surprisal[b])))
     if gap == 0:
         return packed(EQUAL, 0, most, 1.0)
     level, detail, surprisal = UNPARSED, 0, 0

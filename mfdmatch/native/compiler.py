@@ -42,8 +42,8 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
 
 
 _INSTRUCTIONS: dict[str, Callable[..., Any]] = {
-    "popcount": lambda bits: lambda bits: _popcount(bits),
-    "prefetch": lambda array, flat_index: lambda array, flat_index: _prefetch(array, flat_index),
+    "popcount": lambda bits: lambda bits: _popcount(bits),  # type: ignore[call-arg]
+    "prefetch": lambda array, flat_index: lambda array, flat_index: _prefetch(array, flat_index),  # type: ignore[call-arg]
 }
 
 
@@ -59,7 +59,7 @@ def _numba_type(layout: Any) -> Any:
 def _rebuild(target: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     """Emit the code that makes one value from the next of the flattened words."""
     if isinstance(kind, types.BaseTuple):
-        return target.make_tuple(builder, kind, [_rebuild(target, builder, field, words) for field in kind])
+        return target.make_tuple(builder, kind, [_rebuild(target, builder, field, words) for field in kind])  # type: ignore[attr-defined]
     if not isinstance(kind, types.Array):
         return builder.bitcast(next(words), target.get_value_type(kind))
     array = target.make_array(kind)(target, builder)
@@ -108,7 +108,7 @@ def compile_kernel(
         return 0
 
     entry = returning if function.__annotations__.get("return") else silent
-    compiled = numba.njit(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
+    compiled: Any = numba.njit(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
     (signature,) = compiled.signatures
     module, name = (
         llvm.parse_assembly(compiled.inspect_llvm(signature)),

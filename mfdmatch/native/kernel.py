@@ -144,7 +144,7 @@ def _machine_code(function: Callable[..., Any], layout: Layout, symbol: str) -> 
     _announce_compiling()
     from mfdmatch.native.compiler import compile_kernel
 
-    instructions = {"popcount": popcount, "prefetch": prefetch}
+    instructions: dict[str, Callable[..., Any]] = {"popcount": popcount, "prefetch": prefetch}
     code = compile_kernel(function, layout, symbol, _helpers, instructions, _target_machine())
     with suppress(OSError):  # with nowhere to write, each process compiles for itself
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -1,20 +1,16 @@
 """What each column and each limit says about some pairs of records, in words."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from mfdmatch.columns.edits import Scratch, new_scratch
-from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.columns.records import TEXT
 from mfdmatch.deciding.weights import evidence_by_comparison
 from mfdmatch.job import Job
 from mfdmatch.matching.compare import WHOLE_ROW
 from mfdmatch.matching.measures import EQUAL, LEVEL, MISSING, ONE_EDIT, SIMILARITY, TWO_EDITS, new_workspace
-from mfdmatch.native import Array, kernel
+from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
-from mfdmatch.rules.limits import ABSOLUTE, EDITS, RELATIVE, Limit, Limits, limit_gap
+from mfdmatch.rules.limits import ABSOLUTE, EDITS, RELATIVE, Limit, gaps_of
 from mfdmatch.rules.statements import SECONDS
 
 _LEVELS = {MISSING: "missing", EQUAL: "equal", ONE_EDIT: "1 edit", TWO_EDITS: "2 edits"}
@@ -24,20 +20,6 @@ class Evidence(NamedTuple):
     field: int | None  # the position in the schema; None for the words of the whole row
     found: str  # such as "equal", "1 edit" or "12 min apart"
     log_odds: float | None  # what it adds; only `auto` has weights
-
-
-@kernel
-def _measure(records: Records, limits: Limits, pairs: Array, scratch: Scratch, gaps: Array) -> None:
-    for pair in range(len(pairs)):
-        for at in range(len(limits.columns)):
-            gaps[pair, at] = limit_gap(records, limits, at, pairs[pair, 0], pairs[pair, 1], scratch)
-
-
-def gaps_of(job: Job, limits: Sequence[Limit], pairs: Array) -> Array:
-    """Pair, limit -> the gap seen; NaN where a value is missing."""
-    gaps = np.empty((len(pairs), len(limits)))
-    _measure(job.records, Limits.of(limits), pairs, new_scratch(), gaps)
-    return gaps
 
 
 def spell_amount(job: Job, limit: Limit, amount: float, unit: str = "") -> str:
@@ -74,7 +56,7 @@ def evidence_of_pairs(outcome: Outcome, pairs: Array) -> list[list[Evidence]]:
     if not columns or not len(pairs):
         return [[] for _ in pairs]
     facets = comparer.facets(pairs, comparer.how, new_workspace())
-    gaps = gaps_of(job, [Limit(max(column, 0), ABSOLUTE, 0, 0) for column in columns], pairs)
+    gaps = gaps_of(job.records, [Limit(max(column, 0), ABSOLUTE, 0, 0) for column in columns], pairs)
     added = evidence_by_comparison(model.weights, comparer.compare(pairs)) if model else None
     return [
         [

@@ -13,11 +13,11 @@ from mfdmatch.job import Job
 from mfdmatch.matching.measures import new_workspace
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
-from mfdmatch.results.evidence import Evidence, evidence_of_pairs, gaps_of, spell_amount
+from mfdmatch.results.evidence import Evidence, evidence_of_pairs, spell_amount
 from mfdmatch.results.fields import cells_of, shown_columns
 from mfdmatch.results.reasons import Reasons
 from mfdmatch.results.summary import counted
-from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, UNKNOWN, Limit, Limits, judge
+from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, UNKNOWN, Limit, Limits, gaps_of, judge
 from mfdmatch.rules.statements import Statement
 from mfdmatch.terminal import printable
 
@@ -124,7 +124,10 @@ def _rule_lines(outcome: Outcome, pair: Array) -> Iterator[str]:
     findings: list[tuple[Statement, str, str]] = []
     if limits := [limit for _, limit in limited]:
         comparer = outcome.space.comparer(outcome.model.swaps if outcome.model else [])
-        gaps, verdicts = gaps_of(job, limits, pair)[0], judge(job.records, Limits.of(limits), pair, new_scratch())[0]
+        gaps, verdicts = (
+            gaps_of(job.records, limits, pair)[0],
+            judge(job.records, Limits.of(limits), pair, new_scratch())[0],
+        )
         applied = comparer.dependency_verdicts(pair, comparer.facets(pair, comparer.how, space), space)[0]
         for at, (rule, limit) in enumerate(limited):
             verdict, seen = verdicts[at], _seen(job, rule, limit, gaps[at])

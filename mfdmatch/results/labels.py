@@ -24,7 +24,7 @@ def _as_table(triples: list[Any] | tuple[Any, ...]) -> pa.Table:
     return pa.Table.from_arrays([strings(text_of(triple[at]) for triple in triples) for at in range(3)], HEADER)
 
 
-def _columns(source: Any, name: str) -> list[list[str]]:
+def label_columns(source: Any, name: str) -> list[list[str]]:
     table = read_review_table(_as_table(source) if isinstance(source, list | tuple) else source)
     columns = []
     for header in HEADER:
@@ -38,7 +38,7 @@ def _columns(source: Any, name: str) -> list[list[str]]:
 def read_labels(source: Any, rows: Rows) -> Labels:
     """Pairs of rows, from a path, a table or a list of triples. A pair with an empty label is passed over."""
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "labels"
-    left, right, written = _columns(source, name)
+    left, right, written = label_columns(source, name)
     answers = [answer.strip().casefold() for answer in written]
     for at, answer in enumerate(answers):
         if answer not in ("same", "different", ""):

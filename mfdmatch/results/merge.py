@@ -71,7 +71,7 @@ class _Clusters:
         return places
 
     def numbered(self, codes: Array) -> Numbering:
-        return Numbering(mix((self.of << 32 | codes + 1).view(np.uint64), 0))  # type: ignore[arg-type]
+        return Numbering(mix((self.of << 32 | codes + 1).view(np.uint64), 0))
 
     def repeats(self, codes: Array) -> Array:
         """How often each place's code occurs in its cluster."""

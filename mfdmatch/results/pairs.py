@@ -45,8 +45,8 @@ def matched_rows(numbers: Array, first_file: int | None) -> tuple[Array, int]:
 
 
 def _positions(keys: Array, among: Array) -> Array:
-    known = Numbering(mix(among.view(np.uint64), 0))  # type: ignore[arg-type]
-    return np.append(known.firsts, -1)[known.find(mix(keys.view(np.uint64), 0))]  # type: ignore[arg-type]
+    known = Numbering(mix(among.view(np.uint64), 0))
+    return np.append(known.firsts, -1)[known.find(mix(keys.view(np.uint64), 0))]
 
 
 def pair_scores(outcome: Outcome, rows: Array) -> Array:

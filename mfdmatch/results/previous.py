@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, told_apart
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.job import Rows
 from mfdmatch.native import Array, in_parallel, kernel
@@ -74,16 +74,8 @@ def _sides(earlier: Table, rows: Rows) -> Array:
 def _hashes(text: pa.Table, names: list[str]) -> Array:
     hashes = np.zeros(text.num_rows, np.uint64)
     for column in in_parallel(lambda name: hash_strings(from_arrow(text[name])), names):
-        hashes = mix(hashes, column)  # type: ignore[arg-type,assignment]
+        hashes = mix(hashes, column)
     return hashes
-
-
-def _told_apart(hashes: Array) -> Array:
-    """Hashes under which the second copy of a row finds the second copy."""
-    order = np.argsort(hashes, kind="stable")
-    copies = np.empty(len(hashes), np.uint64)
-    copies[order] = np.arange(len(order)) - np.searchsorted(hashes[order], hashes[order])
-    return mix(hashes, copies)  # type: ignore[arg-type,return-value]
 
 
 def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | None) -> Array:
@@ -102,7 +94,7 @@ def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | 
     shared = [name for name in table.text.column_names if name in earlier.text.column_names]
     if not (shared := [name for name in shared if name not in OUTPUT_COLUMNS]):
         raise MfdmatchError(f"{earlier.name} has no column in common with {table.name}; give an output of this table")
-    return Numbering(_told_apart(_hashes(earlier.text, shared)[chosen])).find(_told_apart(_hashes(table.text, shared)))
+    return Numbering(told_apart(_hashes(earlier.text, shared)[chosen])).find(told_apart(_hashes(table.text, shared)))
 
 
 def read_previous(source: Any, rows: Rows) -> Previous:

@@ -30,7 +30,7 @@ def refuse_model(method: str) -> MfdmatchError:
     return MfdmatchError(f"only method auto has a model to save or reuse, and {method} fits none. Use method auto.")
 
 
-def _made_way(headers: list[Any], added: dict[str, pa.Array]) -> list[Any]:
+def made_way(headers: list[Any], added: dict[str, pa.Array]) -> list[Any]:
     """The headers, with any that one of ours would hide renamed: `cluster_id` becomes `input_cluster_id`."""
     renamed = []
     for header in headers:
@@ -91,7 +91,7 @@ class Result:
         """Every input row, unchanged, plus `cluster_id`, `match_score` and, for two tables, `source_file`."""
         tables, added = self.outcome.job.rows.tables, self._added_columns()
         cells = stack(tables) if len(tables) > 1 else tables[0].cells
-        return pa.Table.from_arrays([*cells.columns, *added.values()], [*_made_way(cells.column_names, added), *added])
+        return pa.Table.from_arrays([*cells.columns, *added.values()], [*made_way(cells.column_names, added), *added])
 
     def to_pandas(self) -> "pd.DataFrame":
         """The same as a DataFrame. One that came from pandas keeps its index and dtypes."""
@@ -104,7 +104,7 @@ class Result:
             return self.to_arrow().to_pandas()
         added, frame = self._added_columns(), pd.concat(frames)
         if any(name in frame.columns for name in added):
-            frame.columns = _made_way(list(frame.columns), added)
+            frame.columns = made_way(list(frame.columns), added)
         return frame.assign(**{name: column.to_numpy(zero_copy_only=False) for name, column in added.items()})
 
     @cached_property
@@ -150,7 +150,7 @@ class Result:
         from mfdmatch.results.merge import merged_table
 
         headers, columns, added = merged_table(self.outcome.job, self._numbers, self.cluster_ids)
-        return pa.Table.from_arrays([*columns, *added.values()], [*_made_way(headers, added), *added])
+        return pa.Table.from_arrays([*columns, *added.values()], [*made_way(headers, added), *added])
 
     def merged(self) -> "pd.DataFrame":
         """One row for each cluster, with cluster_id and cluster_size. The rules' `merge` lines choose its cells."""

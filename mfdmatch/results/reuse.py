@@ -8,7 +8,7 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.model import Model
 from mfdmatch.results.result import Result, refuse_model
 from mfdmatch.results.store import load_model
-from mfdmatch.rules.bind import find_ids
+from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import Table
 

@@ -11,6 +11,7 @@ from mfdmatch.matching.measures import new_workspace
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.rules.limits import KEPT, UNKNOWN
+from mfdmatch.rules.statements import as_written
 from mfdmatch.settle import IDENTICAL, LABELS, SCORES
 from mfdmatch.terminal import printable
 
@@ -31,7 +32,7 @@ def _short(text: str) -> str:
     return repr(text if len(text) <= 30 else text[:27] + "...")
 
 
-def _columns(job: Job) -> Iterator[tuple[str, str]]:
+def column_lines(job: Job) -> Iterator[tuple[str, str]]:
     by_kind, by_role = defaultdict(list), defaultdict(list)
     for field in job.schema:
         names = " = ".join(dict.fromkeys(filter(None, field.sources))) or field.name
@@ -46,9 +47,10 @@ def _columns(job: Job) -> Iterator[tuple[str, str]]:
     for field in job.schema:
         for ways in {reading.undecided for reading in field.readings if reading.undecided and field.role == "evidence"}:
             taken = "month first" if "day" in ways else "decimal point"
+            rule = f"column {as_written(field.name)}: {field.kind} {taken}"
             yield (
                 "unsettled",
-                f"{field.name} could be {ways}; read as {taken}. Declare it: `column {field.name}: {field.kind} {taken}`",
+                f"{field.name} could be {ways}; read as {taken}. Declare it: `{rule}`",
             )
 
 
@@ -92,12 +94,13 @@ def _clashes(outcome: Outcome) -> Iterator[tuple[str, str]]:
     job = outcome.job
     for loser, winner, pairs in outcome.settled.overruled:
         if loser not in (SCORES, IDENTICAL):
+            more = "; ..." if len(pairs) > 3 else ""
             shown = "; ".join(
                 " and ".join(map(job.rows.describe, sorted(rows))) for rows in job.row_of_record[pairs[:3]]
             )
             yield (
                 "clash",
-                f"`{loser}` is overruled by `{winner}` for {counted(len(pairs), 'pair')}: {shown}{'; ...' * (len(pairs) > 3)}",
+                f"`{loser}` is overruled by `{winner}` for {counted(len(pairs), 'pair')}: {shown}{more}",
             )
 
 
@@ -106,14 +109,15 @@ def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[tuple[str, s
     for table in job.rows.tables:
         skipped = f" ({counted(table.skipped_lines, 'title or empty line')} skipped)" if table.skipped_lines else ""
         yield "read", f"{table.name}: {counted(table.text.num_rows, 'row')}{skipped}"
-    yield from _columns(job)
+    yield from column_lines(job)
     for a, b in outcome.model.swaps if outcome.model else []:
         yield "swapped", f"{job.plan.names[a]} and {job.plan.names[b]} are also compared crosswise"
+    method = f"method {outcome.method}, threshold {outcome.threshold:g}"
     if job.records.two_files:
         yield "linking", f"cardinality {outcome.cardinality}"
     yield (
         "compared",
-        f"{counted(outcome.compared, 'pair')} from {outcome.blocking}; method {outcome.method}, threshold {outcome.threshold:g}",
+        f"{counted(outcome.compared, 'pair')} from {outcome.blocking}; {method}",
     )
     for source, effect in rule_effects(outcome).items():
         yield "rule", f"{source}: {effect}"

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, stacked
 from mfdmatch.columns.infer import infer_readings
-from mfdmatch.columns.pairing import pair_columns
+from mfdmatch.columns.pairing import pair_columns, plain_name
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.native import in_parallel
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.rules import derive
-from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word
+from mfdmatch.rules.ids import column_in, named_column
+from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word, as_written
 from mfdmatch.tables import Table
 
 MOST_EVIDENCE = 32  # columns; of more, the most telling are used
 _HANDFUL = 24
 _NEARLY_EMPTY = 0.01  # a column that is filled in fewer rows than this is no evidence
+_SPELLINGS = (str, str.casefold, plain_name)
 _WANTED_KIND = {"": "number", "%": "number", "km": "place", "edits": "", **dict.fromkeys(SECONDS, "datetime")}
 
 
@@ -39,60 +42,21 @@ class Field:
 class Schema(tuple[Field, ...]):
     """The fields of a job. It is fitted once, and can then read other tables with the same columns."""
 
+    @cached_property
+    def _positions(self) -> list[dict[str, int]]:
+        names = [(name, at) for at, field in enumerate(self) for name in (field.name, *field.sources) if name]
+        return [{spelling(name): at for name, at in reversed(names)} for spelling in _SPELLINGS]
+
     def find(self, word: Word) -> int:
         """The position of the field that a rule names."""
-        names = [(name, at) for at, field in enumerate(self) for name in (field.name, *field.sources) if name]
-        for spelling in (str, str.casefold, lambda name: "".join(filter(str.isalnum, name.casefold())) or name):
-            for name, at in names:
-                if spelling(name) == spelling(word.text):
-                    return at
-        raise word.error(f"no column {word.text}; {did_you_mean(word.text, [name for name, _ in names])}")
+        for spelling, positions in zip(_SPELLINGS, self._positions, strict=True):
+            if (at := positions.get(spelling(word.text))) is not None:
+                return at
+        raise word.error(f"no column {word.text}; {did_you_mean(word.text, reversed(self._positions[0]))}")
 
     def about(self, at: int, statements: Iterable[Statement]) -> list[Statement]:
         """Those statements that name this field, or name none and so hold for all."""
         return [rule for rule in statements if not rule.columns or at in map(self.find, rule.columns)]
-
-
-def _column_in(table: Table, name: str) -> str | None:
-    try:
-        return table.column_name(name)
-    except MfdmatchError:
-        return None
-
-
-def _named_column(table: Table, word: Word) -> str:
-    if (name := _column_in(table, word.text)) is None:
-        raise word.error(f"no column {word.text} in {table.name}; {did_you_mean(word.text, table.text.column_names)}")
-    return name
-
-
-def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
-    cells = Cells.of(table.text[name])
-    if cells.values.size == len(cells.codes):
-        return None
-    second = int(np.argmax(cells.codes != np.arange(len(cells.codes))))
-    return int(cells.codes[second]), second
-
-
-def find_ids(tables: Sequence[Table], rules: Rules, option: str | Sequence[str] | None = None) -> list[str | None]:
-    """Each table's id column, or None where rows go by their numbers. One name may serve for both files."""
-    words = [word for rule in rules.of("id") for word in rule.columns]
-    declared = [option] if isinstance(option, str) else list(option or [word.text for word in words])
-    for at, name in enumerate(declared):
-        if not any(_column_in(table, name) for table in tables):
-            _ = tables[0].column_name(name) if option else _named_column(tables[0], words[at])
-    ids = []
-    for side, table in enumerate(tables):
-        options = declared[side : side + 1] + declared
-        found = next(filter(None, (_column_in(table, name) for name in options)), None)
-        if found and (repeat := _first_repeat(table, found)):
-            raise MfdmatchError(
-                f"{table.name}: the id {table.text[found][repeat[0]].as_py() or ''!r} in column {found} is on rows "
-                f"{repeat[0] + 1} and {repeat[1] + 1}. Name a column whose values are unique, or none to use row numbers."
-            )
-        plain = [name for name in table.text.column_names if name.casefold() == "id"]
-        ids.append(found or next((name for name in plain if not _first_repeat(table, name)), None))
-    return ids
 
 
 def _table_fields(
@@ -106,9 +70,9 @@ def _table_fields(
         declared = {}
         for rule in rules.of("pair"):
             first, second = rule.columns
-            if not _column_in(tables[0], first.text) and _column_in(tables[1], first.text):
+            if not column_in(tables[0], first.text) and column_in(tables[1], first.text):
                 first, second = second, first
-            declared[_named_column(tables[0], first)] = _named_column(tables[1], second)
+            declared[named_column(tables[0], first)] = named_column(tables[1], second)
         left = {name: column for name, column in cells[0].items() if name not in declared}
         right = {name: column for name, column in cells[1].items() if name not in declared.values()}
         paired = pair_columns(left, right) | declared
@@ -135,11 +99,9 @@ def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules) -> tupl
     )
     for reading in readings:
         if reading.undecided and (measured or computed):
-            name = schema[at].name if schema[at].name.isidentifier() else f'"{schema[at].name}"'
+            name = as_written(schema[at].name)
             options = " or ".join(f"`column {name}: {reading.kind} {way}`" for way in reading.undecided.split(" or "))
-            raise MfdmatchError(
-                f"column {schema[at].name} could be {reading.undecided}, and a rule measures it. Add {options} to the rules."
-            )
+            raise MfdmatchError(f"column {name} could be {reading.undecided}, and a rule measures it. Add {options}.")
     return tuple(readings)
 
 
@@ -186,10 +148,11 @@ class _Binder:
         readings = field.readings or _readings(schema, at, present, self.rules)
         aliases = [rule.texts for rule in schema.about(at, self.rules.of("alias"))]
         ways, markers = iter(readings), _markers(schema, at, self.rules)
-        self.columns[at] = stacked([
-            encode(cells, next(ways), markers, aliases) if cells else absent_column(readings[0].kind, table.text.num_rows)
-            for cells, table in zip(files, self.tables, strict=True)
-        ])  # fmt: skip
+        parts = [
+            encode(cells, next(ways), markers, aliases) if cells else absent_column(readings[0].kind, rows)
+            for cells, rows in zip(files, np.diff(self.bounds), strict=True)
+        ]
+        self.columns[at] = stacked(parts)
         return replace(field, readings=readings, kind=readings[0].kind)
 
     def derived(self, schema: Schema, at: int, rule: Statement) -> Field:

@@ -55,7 +55,7 @@ def combined(columns: Sequence[Column]) -> Column:
     """One value for each combination of these columns' values; missing where any is."""
     hashes = np.zeros(len(columns[0].codes), np.uint64)
     for column in columns:
-        hashes = mix(hashes, column.row_keys())  # type: ignore[arg-type,assignment]
+        hashes = mix(hashes, column.row_keys())
     numbering = Numbering(hashes)
     codes = np.where(np.any([column.parsed_codes() < 0 for column in columns], axis=0), -1, numbering.codes)
     no_text = Strings(np.zeros(len(numbering.keys) + 1, np.int64), np.empty(0, np.uint8))

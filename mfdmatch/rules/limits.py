@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch.columns.column import TEXT_KINDS, TIME_KINDS
-from mfdmatch.columns.edits import Scratch, decode, edit_distance
+from mfdmatch.columns.edits import Scratch, decode, edit_distance, new_scratch
 from mfdmatch.columns.numbers import kilometres
 from mfdmatch.columns.records import CLOCK, NUMBER, PLACE, TEXT, Records, side_of
 from mfdmatch.columns.times import time_gap
@@ -122,3 +122,17 @@ def judge(records: Records, limits: Limits, pairs: Array, scratch: Scratch) -> A
     if verdicts.size:
         _judge(records, limits, pairs, scratch, verdicts)
     return verdicts
+
+
+@kernel
+def _measure(records: Records, limits: Limits, pairs: Array, scratch: Scratch, gaps: Array) -> None:
+    for pair in range(len(pairs)):
+        for at in range(len(limits.columns)):
+            gaps[pair, at] = limit_gap(records, limits, at, pairs[pair, 0], pairs[pair, 1], scratch)
+
+
+def gaps_of(records: Records, limits: Sequence[Limit], pairs: Array) -> Array:
+    """Pair, limit -> the gap seen; NaN where a value is missing."""
+    gaps = np.empty((len(pairs), len(limits)))
+    _measure(records, Limits.of(limits), pairs, new_scratch(), gaps)
+    return gaps

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdmatch.columns.column import TEXT_KINDS, Column
-from mfdmatch.columns.distinct import mix
+from mfdmatch.columns.distinct import told_apart
 from mfdmatch.columns.records import Records, distinct_rows, pack, row_hashes
 from mfdmatch.native import Array
 from mfdmatch.rules.bind import Schema
@@ -82,25 +82,16 @@ def make_plan(schema: Schema, rules: Rules, two_files: bool) -> Plan:
         names=[", ".join(schema[at].name for at in positions) for positions in fields],
         evidence=len(evidence),
         comparators=[
-            rule.choice if (rule := last(at, "compare")) else _DEFAULT_COMPARATOR.get(schema[at].kind, "gap")
+            said.choice if (said := last(at, "compare")) else _DEFAULT_COMPARATOR.get(schema[at].kind, "gap")
             for at in evidence
         ],
-        weights=[rule.number if (rule := last(at, "weight")) else 1.0 for at in evidence],
+        weights=[said.number if (said := last(at, "weight")) else 1.0 for at in evidence],
         shared=[schema[at].in_every_file for at in evidence],
         swaps=[(column_of(a), column_of(b)) for a, b in swapped if a in evidence and b in evidence],
         dependencies=dependencies,
         guarantees=guarantees,
         matches=matches,
     )
-
-
-def _copy_numbers(hashes: Array, order: Array) -> Array:
-    """For rows with equal hashes: 0, 1, 2, ... in the given order."""
-    by_hash = order[np.argsort(hashes[order], kind="stable")]
-    ordered = hashes[by_hash]
-    numbers = np.zeros(len(hashes), np.uint64)
-    numbers[by_hash] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
-    return numbers
 
 
 def make_records(
@@ -129,7 +120,7 @@ def make_records(
             separate = separate | (used[limit.column].codes >= 0)
     if separate.any():
         hashes[file_rows[0] :] += np.uint64(1)
-        copies = _copy_numbers(hashes, id_order(np.flatnonzero(separate)))
-        hashes = np.where(separate, mix(hashes, copies), hashes)  # type: ignore[arg-type]
+        apart = id_order(np.flatnonzero(separate))
+        hashes[apart] = told_apart(hashes[apart])
     rows, record_of_row = distinct_rows(hashes, file_rows[0])
     return pack(used, rows, int((rows < file_rows[0]).sum()), len(file_rows) == 2), record_of_row

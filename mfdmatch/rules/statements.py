@@ -72,3 +72,8 @@ class Rules:
 
     def of(self, *verbs: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.verb in verbs]
+
+
+def as_written(name: str) -> str:
+    """A column's name as a rule would spell it."""
+    return name if name.isidentifier() else '"' + name.replace('"', '""') + '"'

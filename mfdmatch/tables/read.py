@@ -33,7 +33,7 @@ def read_table(source: Any, options: ReadOptions = _DETECT) -> Table:
         return _read_files(os.fspath(source), options, for_review=False)
     from mfdmatch.tables.frames import frame_cells
 
-    return _table("DataFrame", frame_cells(source), frame=source)
+    return table_of_cells("DataFrame", frame_cells(source), frame=source)
 
 
 def read_review_table(path: FilePath | Any) -> Table:
@@ -50,19 +50,19 @@ def _read_files(source: str, options: ReadOptions, for_review: bool) -> Table:
         what = "holds no Parquet files" if os.path.isdir(source) else "matches no file"
         raise MfdmatchError(f"{name} {what}; name a file, or a pattern such as 'folder/*.csv'")
     if paths == [os.path.expanduser(source)]:
-        cells, skipped = _read_file(paths[0], name, options, for_review)
+        cells, skipped = read_file(paths[0], name, options, for_review)
         pa.default_memory_pool().release_unused()  # the parser's scratch memory, which numpy cannot reuse
-        table = _table(source, cells, skipped_lines=skipped)
+        table = table_of_cells(source, cells, skipped_lines=skipped)
         mention_units_and_totals(table.text, name)
         return table
     from mfdmatch.tables.parquet import with_partition_columns
 
-    parts = {path: _read_file(path, path, options, for_review) for path in paths}
+    parts = {path: read_file(path, path, options, for_review) for path in paths}
     cells = stack([with_partition_columns(cells, path, source) for path, (cells, _) in parts.items()])
-    return _table(source, cells, skipped_lines=sum(skipped for _, skipped in parts.values()))
+    return table_of_cells(source, cells, skipped_lines=sum(skipped for _, skipped in parts.values()))
 
 
-def _read_file(path: str, name: str, options: ReadOptions, for_review: bool) -> tuple[pa.Table, int]:
+def read_file(path: str, name: str, options: ReadOptions, for_review: bool) -> tuple[pa.Table, int]:
     """Content decides the format before the extension does: exports are often misnamed, and a pipe has no name."""
     data = load(path, name)
     if not data.size:
@@ -94,7 +94,7 @@ def _read_file(path: str, name: str, options: ReadOptions, for_review: bool) -> 
     return cells, skipped
 
 
-def _table(name: str, cells: pa.Table, frame: Any = None, skipped_lines: int = 0) -> Table:
+def table_of_cells(name: str, cells: pa.Table, frame: Any = None, skipped_lines: int = 0) -> Table:
     if not cells.num_columns:
         raise MfdmatchError(f"{name} has no columns; give a table with at least one")
     check_column_count(cells.num_columns, name)

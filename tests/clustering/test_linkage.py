@@ -66,3 +66,9 @@ def test_labels_come_before_guarantees_and_scores():
     table = named(4).assign(kind=["x", "y", "z", "z"])
     found = cluster(table, np.ones((4, 4)), "require kind", same=[(0, 1)], different=[(2, 3)])
     assert found[0] == found[1] and len(set(found)) == 3
+
+
+def test_many_neighbours_that_guarantees_forbid():
+    table = named(200).assign(kind=[f"k{at % 70}" for at in range(200)])
+    found = cluster(table, np.random.default_rng(0).uniform(0.6, 1, (200, 200)), "require kind")
+    assert pd.factorize(found)[0].tolist() == [at % 70 for at in range(200)]

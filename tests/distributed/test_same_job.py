@@ -33,6 +33,12 @@ def test_a_model_fitted_on_a_stand_in_is_as_good(shrink, persons):
     assert f1(persons, linked["cluster_id"]) > f1(persons, mfdmatch.link(persons.tables[0]).cluster_ids) - 0.004
 
 
+def test_rare_duplicates_are_sought_out_across_shards(shrink):
+    data = people.generate(replace(people.SHAPE, rows=24_000, cluster_size=1.01), seed=3)
+    shrink(rows=8000, entries=12_000, sample=5000)
+    assert f1(data, link_frames(data.tables).compute()["cluster_id"]) > 0.8
+
+
 def test_two_files_fitted_on_a_stand_in(shrink):
     data = people.generate(replace(people.SHAPE, rows=14_000, files=2, balance=3.0), seed=5)
     shrink(rows=5000, entries=8000, sample=10_000)

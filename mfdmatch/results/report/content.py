@@ -13,9 +13,9 @@ from mfdmatch.job import Job, Labels
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.doubts import least_certain
-from mfdmatch.results.evidence import evidence_of_pairs, gaps_of
+from mfdmatch.results.evidence import evidence_of_pairs
 from mfdmatch.results.fields import Shown, cells_of, shown_columns
-from mfdmatch.rules.limits import ABSOLUTE, Limit
+from mfdmatch.rules.limits import ABSOLUTE, Limit, gaps_of
 from mfdmatch.tables.arrow import to_arrow, to_numpy
 from mfdmatch.tables.formulas import neutralise
 
@@ -60,10 +60,10 @@ def _label_ids(job: Job, pairs: Array) -> list[tuple[str, str]]:
 
 def _chosen_clusters(sizes: Array, weakest: Array, room: Array) -> Array:
     """The clusters that fit: by turns the least certain, the largest and any other, then rows that are alone."""
-    several, shuffled = np.flatnonzero(sizes > 1), mix(np.arange(len(sizes), dtype=np.uint64), 0)  # type: ignore[arg-type]
+    several, shuffled = np.flatnonzero(sizes > 1), mix(np.arange(len(sizes), dtype=np.uint64), 0)
     turn = np.full(len(sizes), np.inf)
     for merit in (weakest, -sizes, shuffled):
-        order = several[np.argsort(merit[several], kind="stable")]  # type: ignore[index]
+        order = several[np.argsort(merit[several], kind="stable")]
         turn[order] = np.minimum(turn[order], np.cumsum(room[order]))
     order = np.argsort(turn, kind="stable")
     return np.sort(order[np.cumsum(room[order]) <= max(1, room[order[:1]].sum())])
@@ -75,10 +75,10 @@ def _departures(job: Job, column: Shown, rows: Array, clusters: Array) -> list[i
         return None
     at, records = job.plan.fields.index((column.field,)), job.record_of_row[rows]  # type: ignore[arg-type]
     limit = [Limit(at, ABSOLUTE, 0, 0)]
-    known = np.flatnonzero(gaps_of(job, limit, np.stack([records, records], axis=1))[:, 0] == 0)
+    known = np.flatnonzero(gaps_of(job.records, limit, np.stack([records, records], axis=1))[:, 0] == 0)
     _, firsts, cluster, counts = np.unique(clusters[known], return_index=True, return_inverse=True, return_counts=True)
     origins, own = records[known[firsts]][cluster], records[known]
-    gaps = gaps_of(job, limit, np.stack([origins, own], axis=1))[:, 0] * np.where(origins < own, 1, -1)
+    gaps = gaps_of(job.records, limit, np.stack([origins, own], axis=1))[:, 0] * np.where(origins < own, 1, -1)
     off = np.abs(gaps - gaps[np.lexsort((gaps, cluster))][firsts + (counts - 1) // 2][cluster])
     usual = np.median(off[off > 0]) if (off > 0).any() else 0
     departures = np.full(len(rows), _FAR)
