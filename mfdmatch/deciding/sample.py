@@ -11,7 +11,7 @@ from mfdmatch.columns.distinct import mix, sorted_unique
 from mfdmatch.columns.records import Records
 from mfdmatch.deciding.weights import count_uses
 from mfdmatch.matching.compare import WHOLE_ROW, Compared, Comparer
-from mfdmatch.matching.measures import LEVEL, SIMILARITY
+from mfdmatch.matching.measures import EQUAL, LEVEL, SIMILARITY
 from mfdmatch.native import Array
 
 ANCHORS = 1200
@@ -41,6 +41,7 @@ class Sample:
     rivals: int  # how many records one record could be matched with
     two_files: bool
     weights: Array  # for each comparison, as the rules give them; 0 for the whole row
+    all_alike: bool  # whether blind pairs mostly agree in every column: the table is one entity
     prospected: bool = False  # whether anchors were chosen for having a likely match
 
 
@@ -72,6 +73,14 @@ def _profile(comparer: Comparer, column: int) -> list[float]:
     text = records.text.take(values).data
     digits = ((text >= 48) & (text <= 57)).sum() / (len(text) + 1)
     return [(rarity.surprisal[values] >= rarity.rarest[column]).mean(), np.log1p(len(text) / len(values)) / 5, digits]
+
+
+def _all_alike(blind: Compared) -> bool:
+    levels = blind.facets[:, :, LEVEL]
+    present = (levels > 0).sum(axis=0) + 1e-9
+    alike = (blind.facets[:, :, SIMILARITY] > 150).sum(axis=0) / present
+    equal = (levels == EQUAL).sum(axis=0) / present
+    return bool(len(alike) >= 3 and alike.mean() > 0.65 and equal.min() > 0.08)
 
 
 def draw_sample(
@@ -128,6 +137,7 @@ def draw_sample(
         comparators=comparer.how.comparators,
         profiles=np.array([_profile(comparer, column) for column in comparer.how.columns]).T,
         rivals=max(records.first_file, records.size - records.first_file),
+        all_alike=_all_alike(blind),
         two_files=records.two_files,
         weights=np.array(
             [0 if at == WHOLE_ROW else comparer.plan.weights[at] for at in comparer.how.columns], np.float32

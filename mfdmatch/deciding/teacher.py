@@ -5,7 +5,7 @@ chance, the table's own weights are fitted to those chances, and the two take tu
 tables with known answers, which is what keeps the loop from drifting to "same city" as plain EM does.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,7 @@ from mfdmatch.native import Array
 ROUNDS = ("first", "second")  # the names of their networks
 _SHARPNESS = 1.5
 _BOLDNESS = 0.6  # log odds added: a missed kind of match is never learned, while a wrong one is often outvoted
+_FEW_RECORDS = 24
 _LABEL_WORTH = 12.0  # a marked pair counts for this many unmarked ones
 
 
@@ -154,8 +155,24 @@ def _company(sample: Sample, chances: Array) -> tuple[float, float]:
     return round(float(max(matched)), 3), round(float(usual / (usual + 4)), 3)
 
 
+def _within_reason(sample: Sample, belief: Belief, evidence: Evidence) -> Belief:
+    """Bound the networks where a table gives them nothing to compare with: a few rows, or all rows alike."""
+    out = np.empty((SUMMARIES, len(belief.chances)), np.float32)
+    write_summaries(sample, evidence, out)
+    agreement, chances = np.maximum(out[PLAIN_SHARE], out[ROW_SIMILARITY] * (evidence.whole_row >= 0)), belief.chances
+    if sample.rivals <= _FEW_RECORDS:
+        chances = np.minimum(chances, sigmoid(30 * (agreement - 0.42)))
+    if sample.all_alike:
+        chances = np.maximum(chances, sigmoid(20 * (agreement - 0.55)))
+    chances[sample.labelled] = belief.chances[sample.labelled]
+    return replace(belief, chances=chances)
+
+
 def conclude(sample: Sample, belief: Belief, cardinality: str) -> Lesson:
     evidence = estimate_evidence(sample, belief.chances)
+    if sample.rivals <= _FEW_RECORDS or sample.all_alike:
+        belief = _within_reason(sample, belief, evidence)
+        evidence = estimate_evidence(sample, belief.chances)
     cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality
     return Lesson(
         belief.chances,

@@ -46,10 +46,12 @@ def test_two_files_fitted_on_a_stand_in(shrink):
     assert f1(data, linked["cluster_id"]) > f1(data, mfdmatch.link(*data.tables).cluster_ids) - 0.01  # few pairs
 
 
-def test_with_one_model_the_clusters_are_the_same(shrink, persons):
+def test_with_one_model_the_clusters_are_nearly_the_same(shrink, persons):
     result = mfdmatch.link(persons.tables[0])
     shrink(rows=4000, entries=6000)
-    assert_same(link_frames(persons.tables, model=result).compute(), result)
+    # How surprising a difference between two cores is, is judged among the cores of one task.
+    linked = link_frames(persons.tables, model=result).compute()
+    assert pairwise(linked["cluster_id"].to_numpy(), result.cluster_ids).f1 >= 0.999
 
 
 @pytest.mark.parametrize(
