@@ -101,17 +101,21 @@ def _index_column(records: Records, rarity: Rarity, column: int, choice: TermCho
 def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], weights: list[float]) -> Index:
     parts = in_parallel(lambda at: _index_column(records, rarity, at, choices[at], weights[at]), range(len(choices)))
     firsts = np.cumsum([0, *(len(part.hashes) for part in parts)]).tolist()
-    for part, first in zip(parts, firsts, strict=False):
-        np.add(part.terms, first, out=part.terms, where=part.terms >= 0)
+    in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own, where=own >= 0), range(len(parts)))
 
     def joined(name: str) -> Array:
-        return np.concatenate([getattr(part, name) for part in parts])
+        whole = np.concatenate([getattr(part, name) for part in parts])
+        return running_total(whole) if name in ("lengths", "counts") else whole
+
+    posted, term_starts, value_starts, terms, term_weights = in_parallel(
+        joined, ["records", "counts", "lengths", "terms", "weights"]
+    )
 
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
     scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
     return Index(
         choices,
         [part.hashes for part in parts],
-        Vectors(codes, running_total(joined("lengths")), joined("terms")),
-        Postings(running_total(joined("counts")), joined("records"), joined("weights"), scales, records.first_file),
+        Vectors(codes, value_starts, terms),
+        Postings(term_starts, posted, term_weights, scales, records.first_file),
     )

@@ -40,7 +40,8 @@ class Strings(NamedTuple):
 def running_total(lengths: Array) -> Array:
     """Offsets for runs of these lengths, from 0."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    offsets[1:] = lengths
+    np.cumsum(offsets, out=offsets)
     return offsets
 
 

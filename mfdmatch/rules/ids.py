@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mfdmatch.columns.column import Cells
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.rules.statements import Rules, Word
 from mfdmatch.tables import Table
@@ -24,11 +24,11 @@ def named_column(table: Table, word: Word) -> str:
 
 
 def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
-    cells = Cells.of(table.text[name])
-    if cells.values.size == len(cells.codes):
+    ids = Numbering(hash_strings(from_arrow(table.text[name])))
+    if len(ids.keys) == len(ids.codes):
         return None
-    second = int(np.argmax(cells.codes != np.arange(len(cells.codes))))
-    return int(cells.codes[second]), second
+    second = int(np.argmax(ids.codes != np.arange(len(ids.codes))))
+    return int(ids.codes[second]), second
 
 
 def find_ids(tables: Sequence[Table], rules: Rules, option: str | Sequence[str] | None = None) -> list[str | None]:
