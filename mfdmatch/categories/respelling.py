@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import starmap
+from itertools import starmap, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -17,6 +17,7 @@ from mfdmatch.categories.rewording import content
 from mfdmatch.categories.words import Words
 
 _SURE = 1.5  # odds at which a misspelling is itself evidence that the column was typed
+_COMMONEST = 200
 _REAL_WORD = "real word"  # a misspelling that is itself a word
 _DOUBLED = re.compile(r"(.)\1+")
 _VOWELS = re.compile("(?<=.)[aeiouy]")
@@ -146,10 +147,21 @@ def _explain(form: Form, target: Form) -> Link | None:
     return Link(form, target, kinds, odds)
 
 
+def _is_satellite(form: Form, commonest: Sequence[Form]) -> bool:
+    """Whether a far commoner value is one slip from this one, or starts with it."""
+    far_commoner = takewhile(lambda other: other.rows >= 8 * form.rows, commonest)
+    return any(
+        other.key.startswith(form.key) or OSA.distance(form.key, other.key, score_cutoff=1) <= 1
+        for other in far_commoner
+    )
+
+
 def _crowding(slips: list[Link], column: Column) -> float:
     """Log odds to take from a misspelling where well-used values, like first names, often lie one slip apart."""
     usual = max(3, column.forms[len(column.forms) // 4].rows) if column.forms else 0
     peers = {link.source for link in slips if link.source.rows >= usual and 8 * link.source.rows > link.target.rows}
+    # Two slips of one common value are often one slip apart themselves, and that shows no crowd of real values.
+    peers = {form for form in peers if not _is_satellite(form, column.forms[:_COMMONEST])}
     established = sum(form.rows >= usual for form in column.forms)
     return min(4.0, 60 * max(len(peers) - 1, 0) / (established + 20))
 

@@ -192,3 +192,11 @@ def test_statistics_of_the_papers_example():
 def test_examples_in_docstrings(module):
     failed, tried = doctest.testmod(module)
     assert tried and not failed
+
+
+def test_many_typos_of_a_few_values_are_no_crowd_of_names():
+    cities = ["Chicago", "Houston", "Minneapolis", "Seattle"]
+    typos = {city[:at] + city[at] + city[at:]: city for city in cities for at in range(2, len(city))}
+    typos |= {city[:at] + city[at + 1 :]: city for city in cities for at in range(2, len(city) - 1)}
+    found = dedupe_categories(dict.fromkeys(typos, 10) | dict.fromkeys(cities, 1000))
+    assert sum(found[typo] == city for typo, city in typos.items()) >= 0.9 * len(typos)
