@@ -29,3 +29,7 @@ def progress(text: str, at_once: bool = False) -> None:
     if _last_shown is not None and (at_once or time.monotonic() - _last_shown >= _QUIET_SECONDS):
         _last_shown = time.monotonic()
         say(f"... {text}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -33,7 +33,7 @@ _PROSPECTS = 900
 def sample_of(space: Space, prospects: Array | None = None) -> tuple[Sample, list[tuple[int, int]]]:
     """The pairs to fit on, and the columns that are found to be swapped in some rows. Prospects are anchors too."""
     job = space.job
-    anchors = choose_anchors(job.records, ANCHORS)
+    anchors = choose_anchors(job.records)
     if prospects is not None:
         anchors = sorted_unique(np.concatenate([anchors[: ANCHORS // 2], prospects]))
     found = space.neighbours(anchors, RANKS)

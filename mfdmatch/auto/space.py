@@ -9,12 +9,12 @@ from mfdmatch.blocking.neighbours import RANKS, nearest_records
 from mfdmatch.blocking.pairs import neighbour_keys
 from mfdmatch.blocking.terms import choose_terms
 from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of
+from mfdmatch.columns.records import HANDFUL
 from mfdmatch.job import Job
 from mfdmatch.matching.compare import Comparer, plan_comparisons, pooled_columns
 from mfdmatch.native import Array
 
 SMALL = 12_000  # up to this many records, the neighbour search is cheap enough to run for all
-_TINY = 24  # up to this many, every record is every other's neighbour
 _SEARCH_WORK = 20_000_000  # postings read in one search, while each query gets from 1,000 to 12,000
 
 
@@ -41,7 +41,7 @@ class Space:
 
     def neighbours(self, queries: Array, ranks: Array) -> Array:
         records = self.job.records
-        if records.size <= _TINY:
+        if records.size <= HANDFUL:  # every record is every other's neighbour
             others = np.arange(records.size, dtype=np.int32)
             same_file = (queries[:, None] < records.first_file) == (others < records.first_file)
             found = np.where(same_file if records.two_files else queries[:, None] == others, -1, others)

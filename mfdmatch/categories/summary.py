@@ -4,16 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mfdmatch.categories.apply import Applied
 from mfdmatch.categories.categorymap import CategoryMap
+from mfdmatch.terminal import counted
 
 _HEADINGS = (
     ("", "", "", "", "entities with", "median", "median", "rows per", ""),
     ("column", "values", "entities", "fewer", "duplicates", "duplicates", "occurrence", "category", "suggested"),
 )
 _EXAMPLES = 3
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _short(text: str, width: int = 40) -> str:

@@ -11,12 +11,11 @@ from mfdmatch.checking.outliers import Odd, gaps_between
 from mfdmatch.columns.records import CLOCK, MOMENT, TEXT
 from mfdmatch.job import Job
 from mfdmatch.native import Array
-from mfdmatch.results.summary import counted
 from mfdmatch.rules.limits import RELATIVE, Limit
 from mfdmatch.rules.statements import SECONDS, Statement
 from mfdmatch.tables import Table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow
-from mfdmatch.terminal import printable
+from mfdmatch.terminal import counted, printable
 
 if TYPE_CHECKING:
     import pandas as pd

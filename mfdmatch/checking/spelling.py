@@ -1,11 +1,10 @@
 """Write names and tolerances the way a rules file spells them."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 
-from mfdmatch.rules.statements import SECONDS
+from mfdmatch.rules.statements import SECONDS, as_written
 
 _ROUND_NUMBERS = np.outer(10.0 ** np.arange(-6, 15), [1, 1.5, 2, 3, 5, 7.5]).ravel()
 _ROUND_TIMES = [
@@ -17,10 +16,7 @@ _ROUND_TIMES = [
 
 
 def names(columns: Iterable[str]) -> str:
-    def spelled(name: str) -> str:
-        return name if re.fullmatch(r"[^\W\d]\w*", name) else '"' + name.replace('"', '""') + '"'
-
-    return ", ".join(map(spelled, columns))
+    return ", ".join(map(as_written, columns))
 
 
 def rounded_up(gap: float, unit: str) -> tuple[float, str] | None:

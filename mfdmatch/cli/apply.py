@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mfdmatch.cli.options import read_options, stem_of
-from mfdmatch.terminal import say
+from mfdmatch.terminal import counted, say
 
 
 @click.command()
@@ -17,7 +17,7 @@ def command(file: str, map_path: str, output: str | None, read: Any) -> None:
     """Replace each value by its canonical value in a map. All other cells stay as they are."""
     from mfdmatch.categories import read_map
     from mfdmatch.categories.apply import apply_map
-    from mfdmatch.categories.summary import counted, describe_applied
+    from mfdmatch.categories.summary import describe_applied
     from mfdmatch.tables import check_outputs, read_table, write_table
 
     output = output or f"{stem_of(file)}.mapped.csv"

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mfdmatch.cli.options import read_options, stem_of
-from mfdmatch.terminal import say
+from mfdmatch.terminal import counted, say
 
 
 def _unused_name(file: str) -> str:
@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Find the spellings of each category, and write a map that you can edit and `apply`."""
     from mfdmatch.categories import dedupe_table, write_map
-    from mfdmatch.categories.summary import counted, describe_maps, some_columns
+    from mfdmatch.categories.summary import describe_maps, some_columns
     from mfdmatch.tables import check_outputs, read_table
 
     output = output or _unused_name(file)

@@ -48,7 +48,8 @@ def _infer_kind(values: Strings, counts: Array, markers: tuple[str, ...], wanted
     with_digits = count_bytes(folded, (folded.data >= 48) & (folded.data <= 57)) > 0
     if counts[with_digits].sum() >= 0.5 * counts.sum():
         share = counts * with_digits / counts[with_digits].sum()
-        number = np.fmax(parse_numbers(*values, False), parse_numbers(*values, True))
+        by_point, by_comma = parse_numbers(*values, False), parse_numbers(*values, True)
+        number = np.fmax(by_point, by_comma)
         numeric = ~np.isnan(number)
         moments = parse_times(*values, False)
         timed = share * ~np.isnan(moments.seconds)
@@ -60,7 +61,7 @@ def _infer_kind(values: Strings, counts: Array, markers: tuple[str, ...], wanted
             ), False
         if share[numeric].sum() >= (0.7 if wanted == "number" else 0.9):
             at = np.flatnonzero(numeric)
-            whole = np.fmin(parse_numbers(*values, False) % 1, parse_numbers(*values, True) % 1)[at] == 0
+            whole = np.fmin(by_point % 1, by_comma % 1)[at] == 0
             sizes = np.where(whole, np.floor(number[at]), 0.5)
             labels = wanted != "number" and _is_identifier(values.take(at), sizes, share[at] / share[at].sum())
             return "code" if labels else "number", True

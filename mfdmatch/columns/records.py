@@ -14,6 +14,7 @@ from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
 from mfdmatch.native import Array, helper, kernel, prefetch
 
 TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
+HANDFUL = 24  # a table of up to this many is too small for statistics
 _ENGINES = {"date": MOMENT, "datetime": MOMENT, "time": CLOCK, "place": PLACE, **dict.fromkeys(TEXT_KINDS, TEXT)}
 
 

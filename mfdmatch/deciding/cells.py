@@ -18,6 +18,7 @@ from mfdmatch.matching.measures import (
     DETAIL,
     EQUAL,
     ESTABLISHED,
+    FAR,
     LEVEL,
     LEVELS,
     ONE_EDIT,
@@ -75,7 +76,7 @@ def describe_cells(sample: Sample, evidence: Evidence, weights: Weights | None) 
         evidence.table / nats,
     ]
     if weights is not None:
-        of_cell.append((weights.table - on(present, evidence.typical(weights.table))) / 6)
+        of_cell.append((weights.table - on(present, weights.table[:, FAR])) / 6)  # against a plain disagreement
     tables = np.stack([*(on(present, values) for values in of_column), *of_cell], axis=2).astype(np.float32)
     own = np.where(sample.weights == 0, 0.5, sample.weights * evidence.independence)
     return Cells(

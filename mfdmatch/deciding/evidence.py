@@ -36,10 +36,6 @@ class Evidence(NamedTuple):
     def as_weights(self) -> Weights:
         return Weights(self.table * np.float32(0.6), 0.6 * self.prior)
 
-    def typical(self, table: Array) -> Array:
-        """For each comparison, about what a table of weights gives to a plain disagreement."""
-        return table[:, FAR]
-
 
 def _correlation(compared: Compared, others: Array) -> Array:
     """How far each two comparisons agree together among these pairs."""

@@ -45,13 +45,13 @@ class Sample:
     prospected: bool = False  # whether anchors were chosen for having a likely match
 
 
-def choose_anchors(records: Records, count: int) -> Array:
+def choose_anchors(records: Records) -> Array:
     """Records are in hash order, so the first are a sample. Of two files, the smaller has more of the matches."""
-    if records.size <= _WHOLE_TABLE * count // ANCHORS:
+    if records.size <= _WHOLE_TABLE:
         return np.arange(records.size, dtype=np.int32)
     first, second = records.first_file, records.size - records.first_file
     start, size = (first, second) if 0 < second < first else (0, first)
-    return np.arange(start, start + min(count, size), dtype=np.int32)
+    return np.arange(start, start + min(ANCHORS, size), dtype=np.int32)
 
 
 def _random_pairs(records: Records) -> Array:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mfdmatch.columns.records import HANDFUL
 from mfdmatch.deciding.cells import Cells, describe_cells, write_pooled
 from mfdmatch.deciding.context import (
     RIVAL_FEATURES,
@@ -38,7 +39,6 @@ from mfdmatch.native import Array
 ROUNDS = ("first", "second")  # the names of their networks
 _SHARPNESS = 1.5
 _BOLDNESS = 0.6  # log odds added: a missed kind of match is never learned, while a wrong one is often outvoted
-_FEW_RECORDS = 24
 _LABEL_WORTH = 12.0  # a marked pair counts for this many unmarked ones
 
 
@@ -131,8 +131,7 @@ def describe(sample: Sample, belief: Belief) -> Description:
 
 def believe(sample: Sample, description: Description, network: Network) -> Belief:
     pooled = np.empty((len(network.cells), len(sample.anchored)), np.float32)
-    if len(pooled):
-        write_pooled(sample.compared, description.cells, network.cells, pooled)
+    write_pooled(sample.compared, description.cells, network.cells, pooled)
     logits = predict(network, np.concatenate([description.features, pooled])) + np.float32(_BOLDNESS)
     logits[sample.labelled] = 16 * sample.labels - 8
     return Belief(sigmoid(logits), logits, description.weights)
@@ -160,7 +159,7 @@ def _within_reason(sample: Sample, belief: Belief, evidence: Evidence) -> Belief
     out = np.empty((SUMMARIES, len(belief.chances)), np.float32)
     write_summaries(sample, evidence, out)
     agreement, chances = np.maximum(out[PLAIN_SHARE], out[ROW_SIMILARITY] * (evidence.whole_row >= 0)), belief.chances
-    if sample.rivals <= _FEW_RECORDS:
+    if sample.rivals <= HANDFUL:
         chances = np.minimum(chances, sigmoid(30 * (agreement - 0.42)))
     if sample.all_alike:
         chances = np.maximum(chances, sigmoid(20 * (agreement - 0.55)))
@@ -170,7 +169,7 @@ def _within_reason(sample: Sample, belief: Belief, evidence: Evidence) -> Belief
 
 def conclude(sample: Sample, belief: Belief, cardinality: str) -> Lesson:
     evidence = estimate_evidence(sample, belief.chances)
-    if sample.rivals <= _FEW_RECORDS or sample.all_alike:
+    if sample.rivals <= HANDFUL or sample.all_alike:
         belief = _within_reason(sample, belief, evidence)
         evidence = estimate_evidence(sample, belief.chances)
     cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality

@@ -15,7 +15,7 @@ from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.deciding.network import shipped_networks
-from mfdmatch.deciding.sample import ANCHORS, Sample, choose_anchors
+from mfdmatch.deciding.sample import Sample, choose_anchors
 from mfdmatch.deciding.teacher import seed, teach
 from mfdmatch.distributed.counting import count_values
 from mfdmatch.distributed.keyed import keyed_pairs
@@ -54,7 +54,7 @@ def _collect(shards: Shards, records: Array) -> Later:
 
 
 def _anchors(sample: pa.Table, setting: Setting) -> pa.Table:
-    return taken(sample, choose_anchors(setting.job(sample).records, ANCHORS))
+    return taken(sample, choose_anchors(setting.job(sample).records))
 
 
 def _sample_of(rows: pa.Table, space: auto.Space, prospects: Array | None) -> tuple[Sample, list[tuple[int, int]]]:

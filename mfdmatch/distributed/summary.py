@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from mfdmatch.deciding.refine import PLAUSIBLE
 from mfdmatch.distributed.pipeline import Linked
-from mfdmatch.results.summary import column_lines, counted
+from mfdmatch.results.summary import column_lines
 from mfdmatch.settle import IDENTICAL, SCORES
-from mfdmatch.terminal import printable
+from mfdmatch.terminal import counted, printable
 
 
 def _rules(linked: Linked) -> Iterator[tuple[str, str]]:

@@ -16,10 +16,9 @@ from mfdmatch.pipeline import Outcome
 from mfdmatch.results.evidence import Evidence, evidence_of_pairs, spell_amount
 from mfdmatch.results.fields import cells_of, shown_columns
 from mfdmatch.results.reasons import Reasons
-from mfdmatch.results.summary import counted
 from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, UNKNOWN, Limit, Limits, gaps_of, judge
 from mfdmatch.rules.statements import Statement
-from mfdmatch.terminal import printable
+from mfdmatch.terminal import counted, printable
 
 _CELL_WIDTH, _CELL_LINES = 34, 6
 _UNUSED = {"ignored": "ignored", "empty": "nearly empty", "constant": "constant", "surplus": "left out"}

@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import Numbering, mix, running_total
+from mfdmatch.job import no_pairs
 from mfdmatch.native import Array, in_parallel
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.fields import shown_columns, typed_cells
 from mfdmatch.results.rescore import own_scores
-from mfdmatch.results.summary import counted
 from mfdmatch.tables.arrow import one_array, to_arrow
 from mfdmatch.tables.table import unique_names
+from mfdmatch.terminal import counted
 
 MOST_PAIRS = 10_000_000  # past this many, the largest clusters list each row once, not against every other
 _CHUNK_BYTES = 64 << 20
@@ -54,7 +55,7 @@ def pair_scores(outcome: Outcome, rows: Array) -> Array:
     job, settled = outcome.job, outcome.settled
     first, second = job.record_of_row[rows.T]
     keys = pair_keys(first, second)
-    sure = np.concatenate([np.empty((0, 2), np.int32), *(pairs for _, pairs in settled.forced)])
+    sure = np.concatenate([no_pairs(), *(pairs for _, pairs in settled.forced)])
     known = np.concatenate([pair_keys(*sure.T), pair_keys(*settled.scored.pairs.T)])
     scores = np.concatenate([np.ones(len(sure)), settled.scored.scores, [np.nan]])[_positions(keys, known)]
     scores[first == second] = 1.0

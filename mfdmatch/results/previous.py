@@ -15,10 +15,9 @@ from mfdmatch.job import Rows
 from mfdmatch.native import Array, in_parallel, kernel
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.results.result import Result
-from mfdmatch.results.summary import counted
 from mfdmatch.tables import Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
-from mfdmatch.terminal import printable
+from mfdmatch.terminal import counted, printable
 
 _LISTED = 5
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Labels
+from mfdmatch.job import Labels, no_pairs
 from mfdmatch.native import Array
 from mfdmatch.pipeline import Outcome
 from mfdmatch.results.summary import summarise
@@ -111,7 +111,7 @@ class Result:
     def overruled(self) -> pa.Table:
         """Each pair of rows on which a rule, or the scores, gave way: left_id, right_id, overruled, by."""
         job, entries = self.outcome.job, self.outcome.settled.overruled
-        rows = job.row_of_record[np.concatenate([np.empty((0, 2), np.int32), *(entry.pairs for entry in entries)])]
+        rows = job.row_of_record[np.concatenate([no_pairs(), *(entry.pairs for entry in entries)])]
         which = to_arrow(np.repeat(np.arange(len(entries)), [len(entry.pairs) for entry in entries]))
         ids = [job.rows.ids.take(to_arrow(side)) for side in rows.T]
         reasons = [strings(str(entry[at]) for entry in entries).take(which) for at in (0, 1)]

@@ -13,7 +13,7 @@ from mfdmatch.pipeline import Outcome
 from mfdmatch.rules.limits import KEPT, UNKNOWN
 from mfdmatch.rules.statements import as_written
 from mfdmatch.settle import IDENTICAL, LABELS, SCORES
-from mfdmatch.terminal import printable
+from mfdmatch.terminal import counted, printable
 
 _CHECKED_PAIRS = 4000
 _WHY_UNUSED = {
@@ -22,10 +22,6 @@ _WHY_UNUSED = {
     "constant": "constant",
     "surplus": "left out as the least telling",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _short(text: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, stacked
 from mfdmatch.columns.infer import infer_readings
 from mfdmatch.columns.pairing import pair_columns, plain_name
+from mfdmatch.columns.records import HANDFUL
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.native import in_parallel
 from mfdmatch.options import OUTPUT_COLUMNS
@@ -18,7 +19,6 @@ from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word, as_writte
 from mfdmatch.tables import Table
 
 MOST_EVIDENCE = 32  # columns; of more, the most telling are used
-_HANDFUL = 24
 _NEARLY_EMPTY = 0.01  # a column that is filled in fewer rows than this is no evidence
 _SPELLINGS = (str, str.casefold, plain_name)
 _WANTED_KIND = {"": "number", "%": "number", "km": "place", "edits": "", **dict.fromkeys(SECONDS, "datetime")}
@@ -116,7 +116,7 @@ def _role(field: Field, column: Column, ignored: bool, named: bool) -> str:
     if len(present) < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
         return "empty"
     # In a handful of rows, a value that all have may be what shows them to be one thing.
-    return "constant" if present.min() == present.max() and len(column.codes) > _HANDFUL else "evidence"
+    return "constant" if present.min() == present.max() and len(column.codes) > HANDFUL else "evidence"
 
 
 def _tellingness(column: Column) -> float:

@@ -1,5 +1,6 @@
 """Rules as written: plain data that knows its place in the file, and nothing of any table."""
 
+import re
 from dataclasses import dataclass, field
 
 from mfdmatch.errors import MfdmatchError
@@ -76,4 +77,4 @@ class Rules:
 
 def as_written(name: str) -> str:
     """A column's name as a rule would spell it."""
-    return name if name.isidentifier() else '"' + name.replace('"', '""') + '"'
+    return name if re.fullmatch(r"[^\W\d]\w*", name) else '"' + name.replace('"', '""') + '"'
