@@ -12,9 +12,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import folders, markdown
 from datasets.layout import Dataset
-from mfdmatch import auto
 from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.job import Job, Labels, Rows, prepare
+from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.fit import fit
+from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.tables import read_table
 
@@ -23,9 +25,9 @@ MOST_PUBLISHED_ROWS = 100_000  # past this, its dense centroids take gigabytes
 _CHUNK = 1_000_000
 
 
-def space_of(folder: folders.Folder, rules: str = "") -> auto.Space:
+def corpus_of(folder: folders.Folder, rules: str = "") -> Corpus:
     tables = [read_table(path) for path in folder.files]
-    return auto.Space(prepare(Rows(tables, ["id"] * len(tables)), parse_rules(rules), Labels.none()))
+    return Corpus(prepare(Rows(tables, ["id"] * len(tables)), parse_rules(rules), Labels.none()))
 
 
 def true_pairs_among(job: Job, data: Dataset, pairs: np.ndarray) -> int:
@@ -51,12 +53,12 @@ def main(data_folder: Path, names: tuple[str, ...]) -> None:
     found = folders.find(data_folder, names)
     markdown.header("dataset", "rows", *BLOCKERS, "as published")
     for folder in found:
-        data, space = folder.load(), space_of(folder)
+        data, corpus = folder.load(), corpus_of(folder)
         rows, true_pairs = len(data.entity), pairwise(data.entity, data.entity, data.side).true_pairs
-        model, counts = auto.fit(space), []
+        model, counts = fit(corpus), []
         for blocker in BLOCKERS:
-            pairs, _ = auto.find_candidates(space, model, blocker)
-            counts.append((true_pairs_among(space.job, data, pairs), len(pairs)))
+            pairs = find_candidates(corpus, choose_blockers(blocker, model, corpus.job.records.size))
+            counts.append((true_pairs_among(corpus.job, data, pairs), len(pairs)))
         if rows <= MOST_PUBLISHED_ROWS:
             quality = pairwise(published_blocks(data), data.entity, data.side)
             counts.append((quality.correct_pairs, quality.found_pairs))

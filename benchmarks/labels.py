@@ -7,10 +7,10 @@ import numpy as np
 
 import mfdmatch
 from benchmarks import folders, markdown
+from mfdmatch._native import Array
 from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.native import Array
-from mfdmatch.results.doubts import least_certain
-from mfdmatch.results.result import Result
+from mfdmatch.result import Result
+from mfdmatch.review.doubts import least_certain
 
 WEAKEST = 4
 

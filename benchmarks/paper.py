@@ -13,9 +13,10 @@ from matplotlib.figure import Figure
 from benchmarks import folders, markdown
 from benchmarks.blockers import space_of
 from datasets.layout import Dataset
-from mfdmatch.auto import Space
-from mfdmatch.baselines.run import THRESHOLDS, decide, find_candidates, score_pairs
 from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.paper.run import THRESHOLDS, decide, score_pairs
+from mfdmatch.pipeline.candidates import Blockers, find_candidates
+from mfdmatch.pipeline.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,13 @@ _COLOURS = {"wfed": "#0072B2", "wfb": "#E69F00", "whirl": "#009E73", "serf": "#C
 _MEASURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 
 
-def sweep(space: Space, data: Dataset, thresholds: dict[str, np.ndarray], **labels: object) -> Iterator[dict]:
+def sweep(corpus: Corpus, data: Dataset, thresholds: dict[str, np.ndarray], **labels: object) -> Iterator[dict]:
     """Each method's quality at each of its thresholds. Pairs are scored once."""
-    pairs, _ = find_candidates(space)
+    pairs = find_candidates(corpus, Blockers(kmeans=True))
     for method, grid in thresholds.items():
-        scored = score_pairs(space, method, pairs)
+        scored = score_pairs(corpus, method, pairs)
         for threshold in grid.tolist():
-            clusters = decide(space, method, scored, threshold, "n:m").cluster_of[space.job.record_of_row]
+            clusters = decide(corpus, method, scored, threshold, "n:m").cluster_of[corpus.job.record_of_row]
             quality = pairwise(clusters, data.entity, data.side)
             yield (
                 labels | {"method": method, "threshold": threshold} | {key: getattr(quality, key) for key in _MEASURES}
@@ -69,8 +70,8 @@ def experiment(folder: folders.Folder) -> tuple[pd.DataFrame, pd.DataFrame]:
     setup, data = SETUPS[folder.name], folder.load()
 
     def runs(mfds: str, tolerance: int, thresholds: dict[str, np.ndarray], name: str) -> pd.DataFrame:
-        space = space_of(folder, f"{setup.columns}\n{mfds.format(tolerance)}")
-        return pd.DataFrame(sweep(space, data, thresholds, dataset=folder.name, mfds=name, tolerance=tolerance))
+        corpus = space_of(folder, f"{setup.columns}\n{mfds.format(tolerance)}")
+        return pd.DataFrame(sweep(corpus, data, thresholds, dataset=folder.name, mfds=name, tolerance=tolerance))
 
     plain = runs("", 0, dict.fromkeys(THRESHOLDS, GRID), NONE)
     variants = {ALL: setup.mfds} | ({PAPERS: PAPERS_MFD} if PAPERS_MFD in setup.mfds else {})

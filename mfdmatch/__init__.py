@@ -8,15 +8,15 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `mfdmatch --help` imports neither numpy nor scikit-learn.
 _HOMES = {
     "CategoryDeduplicator": "categories.estimator",
-    "Matcher": "matcher",
+    "Matcher": "lookup.matcher",
     "MfdmatchError": "errors",
-    "check": "checking.verify",
+    "check": "rules.checking.verify",
     "dedupe_categories": "categories",
     "evaluate": "evaluation.api",
     "impact": "ml.impact",
     "link": "api",
     "simulate": "ml.simulation",
-    "suggest": "checking.suggestion",
+    "suggest": "rules.checking.suggestion",
 }
 __all__ = sorted(_HOMES)
 

@@ -3,30 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mfdmatch.errors import MfdmatchError, did_you_mean
-from mfdmatch.job import Labels, Rows, prepare
-from mfdmatch.model import Model
-from mfdmatch.native import use_threads
-from mfdmatch.options import BLOCKERS, CARDINALITIES, METHODS
-from mfdmatch.pipeline import Options, run
-from mfdmatch.results.result import Result, refuse_model
+from mfdmatch._native import use_threads
+from mfdmatch.pipeline.job import Labels, Rows, prepare
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.options import Options, check_options
+from mfdmatch.pipeline.run import run
+from mfdmatch.pipeline.timing import Stages
+from mfdmatch.result import Result, model_from, refuse_model
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import ReadOptions, read_table
-from mfdmatch.timing import Stages
-
-
-def check_options(options: Options, two_files: bool, threads: int | None) -> None:
-    for name, choices in (("method", METHODS), ("blocker", BLOCKERS), ("cardinality", CARDINALITIES)):
-        if (given := getattr(options, name)) not in choices:
-            raise MfdmatchError(f"no {name} {given!r}; {did_you_mean(str(given), choices)}")
-    if options.threshold is not None and not 0 <= options.threshold <= 1:
-        raise MfdmatchError(f"the threshold is a score from 0 to 1, not {options.threshold}")
-    if threads is not None and threads < 1:
-        raise MfdmatchError(f"threads must be 1 or more, not {threads}")
-    if "1" in options.cardinality and not two_files:
-        raise MfdmatchError(f"cardinality {options.cardinality} needs two files. In one file, use a `unique` rule.")
 
 
 def read_rows(
@@ -37,7 +24,7 @@ def read_rows(
     if model is None:
         tables = [read_table(source, read or ReadOptions()) for source in sources]
         return Rows(tables, find_ids(tables, parsed, id)), parsed, None
-    from mfdmatch.results.reuse import ids_for, model_from, rules_for
+    from mfdmatch.results.reuse import ids_for, rules_for
 
     model = model_from(model)
     parsed = rules_for(model, None if rules is None else parsed)
@@ -88,20 +75,26 @@ def link(
         with stages("read", "reading"):
             rows, rules, model = read_rows(sources, rules, id, model, read)
             if labels is not None:
-                from mfdmatch.results.labels import read_labels
+                from mfdmatch.review.labels import read_labels
 
                 labels = read_labels(labels, rows)
             if previous is not None:
                 from mfdmatch.results.previous import read_previous
 
-                previous = read_previous(previous, rows)
+                previous = read_previous(previous.to_arrow() if isinstance(previous, Result) else previous, rows)
         with stages("columns", "reading the columns"):
             job = prepare(rows, rules, labels or Labels.none(), cardinality, model and model.schema)
         if rules.of("merge"):
             from mfdmatch.results.merge import check_policies
 
             check_policies(job)
-        return Result(run(job, options, stages, model), stages, blocker=blocker, labels=labels, previous=previous)
+        if method == "auto":
+            outcome = run(job, options, stages, model)
+        else:
+            from mfdmatch.paper import run_method
+
+            outcome = run_method(job, options, stages)
+        return Result(outcome, stages, labels=labels, previous=previous)
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:

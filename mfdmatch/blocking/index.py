@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, in_parallel, kernel, prefetch
 from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
 from mfdmatch.columns.distinct import Numbering, running_total
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import Records
-from mfdmatch.native import Array, in_parallel, kernel, prefetch
 
 _COLUMN_NATS = 30.0  # a column of long text counts for no more than this
 

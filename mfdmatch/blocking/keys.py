@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch.columns.distinct import Strings, mix, sorted_unique
+from mfdmatch._native import Array, in_parallel, kernel, thread_count
+from mfdmatch.columns.distinct import Strings, mix, packed_keys, sorted_unique
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.normalise import JOINT
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.native import Array, in_parallel, kernel, thread_count
 
 RANK_BITS = 12
 
@@ -89,7 +89,7 @@ def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, fir
             a, b = min(entries[at] & mask, entries[other] & mask), max(entries[at] & mask, entries[other] & mask)
             if first_file < 0 or a < first_file <= b:
                 if count < len(keys):
-                    keys[count] = a << 32 | b
+                    keys[count] = packed_keys(a, b)
                 count += 1
     return count
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
 from mfdmatch.blocking.index import Index, Postings
 from mfdmatch.blocking.pairs import neighbour_keys
-from mfdmatch.columns.distinct import running_total, sorted_unique
+from mfdmatch.columns.distinct import packed_keys, running_total, sorted_unique
 from mfdmatch.columns.records import Records, side_of
-from mfdmatch.native import Array, helper, in_chunks, kernel, prefetch
 
 _NO_CELL = -1
 _NEAR = 0.3  # a cell is near a record if it scores at least this share of the best other cell
@@ -189,7 +189,7 @@ class _Members(NamedTuple):
 def _members_of(records: Records, cell_of: Array) -> _Members:
     placed = np.flatnonzero(cell_of != _NO_CELL)
     lists = 2 * cell_of[placed].astype(np.int64) + (placed >= records.first_file)
-    keys = np.sort(lists << 32 | placed)
+    keys = np.sort(packed_keys(lists, placed))
     starts = running_total(np.bincount(lists, minlength=2 * int(cell_of.max(initial=0)) + 2))
     members, places = keys.astype(np.int32), np.zeros(records.size, np.int64)
     places[members] = np.arange(len(members)) - starts[keys >> 32]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, in_chunks, kernel
 from mfdmatch.blocking.keys import Key, Part, order_ranks, part_hashes
 from mfdmatch.columns.distinct import Numbering, mix
 from mfdmatch.columns.frequencies import STEPS_PER_NAT, Rarity
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.native import Array, in_chunks, kernel
 
 _SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2000
 _MOST_COLUMNS, _MOST_ORDERS, _MOST_KEYS = 10, 3, 24

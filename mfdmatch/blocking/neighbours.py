@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, in_chunks, kernel
 from mfdmatch.blocking.index import Postings, Vectors
-from mfdmatch.native import Array, helper, in_chunks, kernel
 
 _BINS = 256
 _MOST_TERMS = 4096

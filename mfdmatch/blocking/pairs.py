@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.native import Array
+from mfdmatch._native import Array
+from mfdmatch.columns.distinct import packed_keys, sorted_unique
 
 
 def pair_keys(first: Array, second: Array) -> Array:
-    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+    return packed_keys(np.minimum(first, second), np.maximum(first, second))
 
 
 def pairs_of(keys: Array) -> Array:

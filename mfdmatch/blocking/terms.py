@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, kernel
 from mfdmatch.columns.distinct import Strings, mix, running_total
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
 from mfdmatch.columns.frequencies import Frequencies, Rarity
 from mfdmatch.columns.grams import hash_grams
 from mfdmatch.columns.normalise import JOINT, is_digit
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.native import Array, kernel
 
 WHOLE, WORD, GRAM, BUCKET = range(4)  # a term's kind is the low two bits of its hash
 KIND_WEIGHTS = np.array([1.0, 0.7, 0.2, 0.25], np.float32)  # a word has several grams; a quantity, several buckets

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.categories.categorymap import CategoryMap
 from mfdmatch.categories.dedupe import as_list, count_values
 from mfdmatch.categories.entities import Entities
 from mfdmatch.categories.witnesses import Rows, SharedKeys
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native import Array
 
 
 def map_from_clusters(values: Any, cluster_ids: Any) -> CategoryMap:

@@ -7,8 +7,8 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
+from mfdmatch._native import Array
 from mfdmatch.categories.forms import Form
-from mfdmatch.native import Array
 
 _PAIR_BUDGET = 1_500_000  # pairs to measure in a column of any size
 _CHECK_BUDGET = 150_000  # pairs to align word by word

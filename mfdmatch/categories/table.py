@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from mfdmatch._native import Array
 from mfdmatch.categories.categorymap import CategoryMap
 from mfdmatch.categories.clusters import cluster_witness, without_blank
 from mfdmatch.categories.entities import TEXT_MATCHERS, Entities, Witness
@@ -16,7 +17,6 @@ from mfdmatch.columns.column import TEXT_KINDS, Cells
 from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.infer import infer_readings
 from mfdmatch.columns.records import pack
-from mfdmatch.native import Array
 from mfdmatch.rules.bind import fit_schema
 from mfdmatch.rules.derive import combined
 from mfdmatch.rules.limits import BROKEN, Limits, bind_limit, judge

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from mfdmatch._native import Array
 from mfdmatch.categories.english import opposed, shortens
 from mfdmatch.categories.forms import SUGGEST_ODDS, Column, Form, Link
 from mfdmatch.categories.places import are_different_places
-from mfdmatch.native import Array
 
 _MOST_FORMS_A_KEY = 12  # a key with more values than this determines nothing
 _SAMPLE = 200  # rows of a value that are compared

@@ -46,7 +46,7 @@ def command(file: str, rules: str, output: str | None, **options: Any) -> None:
     If FILE has a cluster_id column, `require`, `unique` and `match when` are verified too. Stdout gets every row
     as CSV; a terminal, a few for each rule.
     """
-    from mfdmatch.checking.verify import check
+    from mfdmatch.rules.checking.verify import check
     from mfdmatch.tables import check_outputs, write_table
 
     check_outputs([output or "-"], [file, rules])

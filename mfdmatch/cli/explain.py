@@ -19,8 +19,8 @@ def command(arguments: tuple[str, ...], rules: Any, model: Any, read: Any, **opt
     """
     if len(arguments) not in (3, 4):
         raise click.UsageError("give one or two files, then the ids of two rows")
+    from mfdmatch._native import use_threads
     from mfdmatch.api import link, read_rows
-    from mfdmatch.native import use_threads
     from mfdmatch.results.ids import find_pair
 
     *files, first, second = arguments

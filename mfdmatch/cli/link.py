@@ -61,7 +61,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check(paths: dict[str, str], files: list[str], options: dict[str, Any]) -> None:
-    from mfdmatch.results.result import refuse_model
+    from mfdmatch.result import refuse_model
     from mfdmatch.tables import check_outputs
     from mfdmatch.tables.outputs import output_format
 
@@ -72,7 +72,7 @@ def _check(paths: dict[str, str], files: list[str], options: dict[str, Any]) -> 
     if "changes" in paths and options["previous"] is None:
         raise MfdmatchError("--changes lists the merges and splits since an earlier output; name that with --previous")
     if "report" in paths:
-        from mfdmatch.results.report.page import check_report_name
+        from mfdmatch.review.report.page import check_report_name
 
         check_report_name(paths["report"])
     inputs = [*files, *(options[name] for name in ("rules", "labels", "model", "previous"))]
@@ -121,8 +121,8 @@ def command(file: str, file2: str | None, output: str | None, scheduler: str | N
 
         terminal.say(link_files(files, output, scheduler, **_given(options)))
         return
+    from mfdmatch._native import use_threads
     from mfdmatch.api import link
-    from mfdmatch.native import use_threads
 
     timings, options["output"] = options.pop("timings"), output
     paths = {name: path for name in _WRITERS if (path := options.pop(name)) is not None}

@@ -20,7 +20,7 @@ def command(file: str, file2: str | None, output: str, **options: Any) -> None:
 
     Each rule is tried on the data, and is left switched off if it might make the clusters worse.
     """
-    from mfdmatch.checking.suggestion import suggest
+    from mfdmatch.rules.checking.suggestion import suggest
     from mfdmatch.tables import atomic_path, check_outputs
 
     check_outputs([], [file, file2], others=[output])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, mix
-from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.native import Array
+from mfdmatch.columns.records import TEXT, Records, record_hashes
 from mfdmatch.rules.limits import DISTINCT, Limits
 
 _WINDOW = 12  # where guarantees may part a group, each record is offered this many partners in it
@@ -29,7 +29,5 @@ def pairs_within(groups: Array, records: Records, guards: Limits, may_part: bool
 
 def identical_groups(records: Records, columns: int) -> Array:
     """A number for each distinct content of the first columns; -1 for a record with none."""
-    hashes = np.zeros(records.size, np.uint64)
-    for column in records.codes.T[:columns]:
-        hashes = mix(hashes, column.astype(np.uint64))
-    return np.where((records.codes[:, :columns] >= 0).any(axis=1), Numbering(hashes).codes, -1)
+    hashes = record_hashes(records, range(columns))
+    return np.where(hashes != 0, Numbering(hashes).codes, -1)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch.columns.distinct import running_total
-from mfdmatch.native import Array, helper, kernel
+from mfdmatch._native import Array, helper, kernel
+from mfdmatch.columns.distinct import packed_keys, running_total
 
 
 class Graph(NamedTuple):
@@ -71,7 +71,7 @@ class Groups(NamedTuple):
     @classmethod
     def of(cls, group_of: Array) -> "Groups":
         members = np.flatnonzero(np.bincount(group_of, minlength=len(group_of))[group_of] > 1)
-        keys = np.sort(group_of[members].astype(np.int64) << 32 | members)
+        keys = np.sort(packed_keys(group_of[members], members))
         records, node_of = keys.astype(np.int32), np.full(len(group_of), -1, np.int32)
         node_of[records] = np.arange(len(records), dtype=np.int32)
         return cls(records, node_of, np.append(np.flatnonzero(keys >> 32 == records), len(records)))
@@ -97,7 +97,7 @@ def _two_steps(graph: Graph, scores: Array, floor: float, best: Array, marks: Ar
             for second in best[graph.others[max(first, 0)]]:
                 if first >= 0 and second >= 0 and marks[graph.others[second]] != node + 1:
                     other = graph.others[second]
-                    marks[other], found[count] = node + 1, np.int64(min(node, other)) << 32 | max(node, other)
+                    marks[other], found[count] = node + 1, packed_keys(min(node, other), max(node, other))
                     count += 1
     return count
 

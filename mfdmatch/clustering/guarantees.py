@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper
 from mfdmatch.columns.edits import Scratch
 from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, Records, side_of
-from mfdmatch.native import Array, helper
 from mfdmatch.rules.limits import BROKEN, DISTINCT, Limits, quantity_gap, verdict
 
 # Why two clusters stay apart: the number of a limit, or one of these.

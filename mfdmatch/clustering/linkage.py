@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, in_parallel, kernel
 from mfdmatch.clustering.graph import Graph
 from mfdmatch.clustering.guarantees import ALLOWED, Clusters, Guarantees, merge, obstacle, single_clusters
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import Scratch, new_scratch
-from mfdmatch.native import Array, helper, in_parallel, kernel
 
 # A cluster that has just grown, or has many neighbours, waits this much lower in the queue. Its small neighbours
 # come to it meanwhile, so a huge cluster is scanned a bounded number of times.

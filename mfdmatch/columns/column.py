@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array, kernel
 from mfdmatch.columns.distinct import (
     Numbering,
     Strings,
@@ -21,7 +22,6 @@ from mfdmatch.columns.distinct import (
 from mfdmatch.columns.normalise import equality_keys, is_digit, normalise
 from mfdmatch.columns.numbers import parse_numbers, parse_places
 from mfdmatch.columns.times import HAS_CLOCK, HAS_YEAR, parse_times
-from mfdmatch.native import Array, kernel
 
 TEXT_KINDS = ("text", "name", "code", "category")
 TIME_KINDS = ("date", "time", "datetime")

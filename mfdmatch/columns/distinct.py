@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.native import Array, helper, kernel, prefetch
+from mfdmatch._native import Array, helper, kernel, prefetch
 from mfdmatch.tables.arrow import string_buffers, to_numpy
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -84,6 +84,12 @@ def mix(state: Any, word: Any) -> Any:
     state = (state ^ np.uint64(word)) * _GOLDEN
     state = (state ^ (state >> _HALF)) * _GOLDEN
     return state ^ (state >> _HALF)
+
+
+@helper
+def packed_keys(high: Any, low: Any) -> Any:
+    """Two numbers from 0 to 2**32 as one, which sorts by the first and then the second. Also works on arrays."""
+    return np.int64(high) << 32 | low
 
 
 @helper

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper
 from mfdmatch.columns.distinct import Strings
 from mfdmatch.columns.normalise import CODE_POINTS, next_character
-from mfdmatch.native import Array, helper
 
 LONGEST = 1024  # characters compared of one value; equality looks at all of it
 _own = threading.local()

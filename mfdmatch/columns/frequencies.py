@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.distinct import Numbering, Strings
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
 from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records
 from mfdmatch.columns.times import HAS_DATE, HAS_YEAR, time_gap
-from mfdmatch.native import Array, in_parallel, kernel
 
 STEPS_PER_NAT = 8  # surprisals are stored in a byte
 RAREST = 2  # a value seen once or twice is as rare as it gets, and is not stored

@@ -1,8 +1,8 @@
 """Character grams of folded text, hashed into a fixed number of slots. Slots depend on content alone."""
 
+from mfdmatch._native import Array, helper, kernel, popcount
 from mfdmatch.columns.distinct import Strings
 from mfdmatch.columns.normalise import JOINT, SPACE
-from mfdmatch.native import Array, helper, kernel, popcount
 
 GRAM_SLOTS = 1 << 16
 _DENSE_SCRIPTS = 0x2E80  # from here a character is about a syllable, and two make a gram

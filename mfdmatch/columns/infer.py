@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.column import TIME_KINDS, Cells, Reading, count_bytes
 from mfdmatch.columns.distinct import Strings, join_strings
 from mfdmatch.columns.normalise import SPACE, normalise
 from mfdmatch.columns.numbers import decimal_mark, parse_numbers
 from mfdmatch.columns.times import HAS_CLOCK, HAS_DATE, day_order, parse_times
-from mfdmatch.native import Array
 
 SAMPLE = 3000  # distinct values looked at, chosen by hash so that row order does not matter
 

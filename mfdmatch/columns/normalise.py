@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.distinct import Strings, hash_strings, running_total, strings_of
-from mfdmatch.native import Array, helper, kernel
 
 SPACE, JOINT = 32, 33
 CODE_POINTS = 0x110000

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.shapes import Shapes, Vocabulary, clear_winner, over_shapes, vocabulary
-from mfdmatch.native import Array, helper, kernel
 
 _CURRENCIES = """
     usd eur gbp jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf ron bgn rub uah try inr pkr brl mxn ars clp cop

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.column import Cells, Column, encode
 from mfdmatch.columns.infer import infer_readings
-from mfdmatch.native import Array
 
 _LEAST_LIKENESS = 0.35
 _BUCKETS = 1 << 16

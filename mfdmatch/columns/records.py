@@ -4,14 +4,14 @@ Records are sorted by file and then by a hash of their content. So nothing downs
 order, and the first records of a file are a random sample of it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, kernel, prefetch
 from mfdmatch.columns.column import TEXT_KINDS, Column
 from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
-from mfdmatch.native import Array, helper, kernel, prefetch
 
 TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
 HANDFUL = 24  # a table of up to this many is too small for statistics
@@ -55,6 +55,14 @@ def row_hashes(columns: Sequence[Column], rows: int) -> Array:
     hashes = np.zeros(rows, np.uint64)
     for position, column in enumerate(columns):
         _hash_column(column.codes, column.keys, position, hashes)
+    return hashes
+
+
+def record_hashes(records: Records, columns: Iterable[int]) -> Array:
+    """The same of each record, in these columns."""
+    hashes = np.zeros(records.size, np.uint64)
+    for position, column in enumerate(columns):
+        _hash_column(np.ascontiguousarray(records.codes[:, column]), records.keys, position, hashes)
     return hashes
 
 

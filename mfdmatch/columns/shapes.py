@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from mfdmatch.native import Array, helper, in_chunks, kernel
+from mfdmatch._native import Array, helper, in_chunks, kernel
 
 Answer = TypeVar("Answer")
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.shapes import LONGEST_CELL, Shapes, clear_winner, over_shapes
 from mfdmatch.columns.time_grammar import (
     DAY,
@@ -33,7 +34,6 @@ from mfdmatch.columns.time_grammar import (
     plan,
 )
 from mfdmatch.columns.time_words import AM, PM, ZONE_AT_UTC, time_words
-from mfdmatch.native import Array, helper, kernel
 
 __all__ = ["HAS_CLOCK", "HAS_DATE", "HAS_YEAR", "Moments", "day_order", "parse_times", "time_gap"]
 

@@ -5,23 +5,23 @@ each of some rounds, by a weighted min-hash of its terms: two records meet in a 
 of their weight that they have in common.
 """
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.auto import find_candidates, score_pairs
+from mfdmatch._native import Array
 from mfdmatch.blocking.index import Index
 from mfdmatch.blocking.pairs import pair_keys
 from mfdmatch.columns.distinct import mix, sorted_unique
-from mfdmatch.deciding.scorer import HOPELESS
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.tasks import Later
-from mfdmatch.model import Model
-from mfdmatch.native import Array
+from mfdmatch.pipeline.candidates import Blockers, find_candidates
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.scores import score_pairs
+from mfdmatch.scoring.scorer import HOPELESS
 
 ROUNDS = 12
 _HALF, _NEVER = np.uint64(32), np.iinfo(np.uint64).max
@@ -40,7 +40,7 @@ def _winners(index: Index, terms: Array, salt: int) -> Array:
 
 
 def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Table:
-    index, records = setting.space(rows, model.frequencies).index, column(rows, "record").astype(np.uint64)
+    index, records = setting.corpus(rows, model.frequencies).index, column(rows, "record").astype(np.uint64)
     terms = np.concatenate([mix(hashes, at) for at, hashes in enumerate(index.hashes)])
     # A term so common that it would fill a cell says little, so its records are dealt at random.
     common = np.append(np.diff(index.postings.starts) * cells > max(len(records) * 2 * ROUNDS, 20 * cells), True)
@@ -53,18 +53,17 @@ def _deal(rows: pa.Table, model: Model, setting: Setting, cells: int) -> pa.Tabl
     return with_columns(taken(rows, places), cell=cell.astype(np.int32))
 
 
-def _search(parts: list[pa.Table], model: Model, setting: Setting, blocker: str, prune: bool) -> pa.Table:
+def _search(parts: list[pa.Table], model: Model, setting: Setting, blockers: Blockers, prune: bool) -> pa.Table:
     """Most neighbours in one cell of many are strangers. `prune` drops the hopeless while their rows are at hand."""
     rows = sorted_by(joined(parts), "record")
-    space = setting.space(rows, model.frequencies)
-    pairs, _ = find_candidates(space, replace(model, keys=[]), blocker)
+    corpus = setting.corpus(rows, model.frequencies)
+    pairs = find_candidates(corpus, blockers)
     if prune:
-        space.drop_index()
-        pairs = pairs[score_pairs(space, model, pairs).scores > HOPELESS]
+        pairs = pairs[score_pairs(corpus, model, pairs).scores > HOPELESS]
     return table_of(pair=pair_keys(*column(rows, "record")[pairs].T))
 
 
-def cell_pairs(shards: Shards, model: Later, blocker: str) -> list[Later]:
+def cell_pairs(shards: Shards, model: Later, blockers: Blockers) -> list[Later]:
     setting, count = shards.setting, shards.layout.shards
     if shards.fit_one_task or count == 1:
         cells = [shards.rows]
@@ -76,4 +75,4 @@ def cell_pairs(shards: Shards, model: Later, blocker: str) -> list[Later]:
         dealt = [Later(_deal, rows, model, setting, count * ROUNDS) for rows in shards.rows]
         cells = [[cell] for cell in shuffle(dealt, "cell", np.asarray, count * ROUNDS)]
     prune = len(cells) > 1
-    return [Later(_search, cell, model, setting, blocker, prune) for cell in cells]
+    return [Later(_search, cell, model, setting, blockers, prune) for cell in cells]

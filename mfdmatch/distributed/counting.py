@@ -5,19 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering
 from mfdmatch.columns.frequencies import Counts, Frequencies, count_columns
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
 from mfdmatch.distributed.tasks import Later
-from mfdmatch.native import Array
 
 _MOST_VALUES = 8_000_000  # every worker holds the counts, so beyond these the less common values pass as rarest
 
 
 def _sampled(sample: pa.Table, setting: Setting) -> Frequencies:
-    return setting.space(sample, None).frequencies
+    return setting.corpus(sample, None).frequencies
 
 
 def _as_table(counts: list[Counts]) -> pa.Table:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch import auto
+from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.distributed.groups import host_places
 from mfdmatch.distributed.scoring import Tally, tally
@@ -14,9 +14,9 @@ from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import by_hash, column, places_in, shuffle, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.model import Model
-from mfdmatch.native import Array
-from mfdmatch.settle import Scored
+from mfdmatch.pipeline.clusters import decide, plausible_components
+from mfdmatch.pipeline.constraints import Scored
+from mfdmatch.pipeline.model import Model
 
 
 class Decided(NamedTuple):
@@ -36,18 +36,18 @@ def _decide(
     rows: pa.Table, scored: pa.Table, model: Model, setting: Setting, threshold: float
 ) -> tuple[pa.Table, Tally]:
     rows = sorted_by(rows, "record")
-    records, space = column(rows, "record"), setting.space(rows, model.frequencies)
+    records, corpus = column(rows, "record"), setting.corpus(rows, model.frequencies)
     order = np.argsort(column(scored, "pair"))
     pairs = places_in(records, pairs_of(column(scored, "pair")[order]))
     inside = Scored(pairs, column(scored, "score")[order]).take(pairs.min(axis=1) >= 0)
-    settled = auto.decide(space, model, auto.log_odds_web(space, model, inside), threshold)
+    clustering = decide(corpus, model, plausible_components(corpus, model, inside), threshold)
     firsts = np.full(len(records), np.iinfo(np.int32).max, np.int32)
-    np.minimum.at(firsts, settled.cluster_of, column(rows, "row"))
-    decided = table_of(record=records, first=firsts[settled.cluster_of], strength=settled.strengths)
-    return decided, tally(settled.overruled)
+    np.minimum.at(firsts, clustering.cluster_of, column(rows, "row"))
+    decided = table_of(record=records, first=firsts[clustering.cluster_of], strength=clustering.strengths)
+    return decided, tally(clustering.overruled)
 
 
-def decide(
+def decide_groups(
     runner: Runner, shards: Shards, model: Later, scored: list[Later], groups: list[Later], threshold: float
 ) -> Decided:
     layout, count = shards.layout, shards.layout.shards

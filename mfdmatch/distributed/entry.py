@@ -11,9 +11,9 @@ from mfdmatch.distributed.pipeline import run
 from mfdmatch.distributed.request import request_for
 from mfdmatch.distributed.summary import summarise
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.pipeline.timing import Stages
 from mfdmatch.results.store import save_model
 from mfdmatch.tables import atomic_path
-from mfdmatch.timing import Stages
 
 
 def link_files(files: Sequence[str], output: str, scheduler: Any, options: dict[str, Any]) -> str:

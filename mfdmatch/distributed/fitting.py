@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch import auto
+from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.frequencies import Frequencies
-from mfdmatch.deciding.network import shipped_networks
-from mfdmatch.deciding.sample import Sample, choose_anchors
-from mfdmatch.deciding.teacher import seed, teach
 from mfdmatch.distributed.counting import count_values
 from mfdmatch.distributed.keyed import keyed_pairs
 from mfdmatch.distributed.scoring import host_pairs, score_candidates
@@ -24,9 +21,13 @@ from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import column, joined, places_in, rows_with, sorted_by, taken
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.model import Model
-from mfdmatch.native import Array
-from mfdmatch.settle import Scored
+from mfdmatch.pipeline.constraints import Scored
+from mfdmatch.pipeline.corpus import SMALL, Corpus
+from mfdmatch.pipeline.fit import fit, likely_duplicates, model_from, prior_model, sample_of
+from mfdmatch.pipeline.model import Model
+from mfdmatch.scoring.network import shipped_networks
+from mfdmatch.scoring.sample import Sample, choose_anchors
+from mfdmatch.scoring.teacher import seed, teach
 
 _FOLLOWED_DEPTH = 40  # neighbours of the records that are searched from besides the anchors
 _MERGED_AT_ONCE = 8
@@ -37,7 +38,7 @@ def _union(parts: list[pa.Table]) -> pa.Table:
 
 
 def _fit_whole(parts: list[pa.Table], setting: Setting) -> Model:
-    return auto.fit(setting.space(_union(parts), None), setting.cardinality)
+    return fit(setting.corpus(_union(parts), None), setting.cardinality)
 
 
 def _sample_records(layout: Layout, size: int) -> list[Array]:
@@ -57,15 +58,15 @@ def _anchors(sample: pa.Table, setting: Setting) -> pa.Table:
     return taken(sample, choose_anchors(setting.job(sample).records))
 
 
-def _sample_of(rows: pa.Table, space: auto.Space, prospects: Array | None) -> tuple[Sample, list[tuple[int, int]]]:
-    return auto.sample_of(space, None if prospects is None else places_in(column(rows, "record"), prospects))
+def _sample_of(rows: pa.Table, corpus: Corpus, sought: Array | None) -> tuple[Sample, list[tuple[int, int]]]:
+    return sample_of(corpus, None if sought is None else places_in(column(rows, "record"), sought))
 
 
 def _followed(
-    parts: list[pa.Table], anchors: pa.Table, frequencies: Frequencies, setting: Setting, prospects: Array | None
+    parts: list[pa.Table], anchors: pa.Table, frequencies: Frequencies, setting: Setting, sought: Array | None
 ) -> pa.Table:
     rows = _union(parts)
-    sample, _ = _sample_of(rows, setting.space(rows, frequencies), prospects)
+    sample, _ = _sample_of(rows, setting.corpus(rows, frequencies), sought)
     searched = taken(rows, sample.records[sample.searched])
     return taken(searched, places_in(column(anchors, "record"), column(searched, "record")) < 0)
 
@@ -75,7 +76,7 @@ def _nearest(
 ) -> pa.Table:
     rows = _union([*parts, queries])
     places = places_in(column(rows, "record"), column(queries, "record"))
-    found = setting.space(rows, frequencies).neighbours(places, np.arange(depth, dtype=np.int32))
+    found = setting.corpus(rows, frequencies).neighbours(places, np.arange(depth, dtype=np.int32))
     return taken(rows, sorted_unique(found[found >= 0]))
 
 
@@ -115,53 +116,51 @@ class _Stretched:
 
 
 def _fit(
-    parts: list[pa.Table], frequencies: Frequencies, setting: Setting, layout: Layout, prospects: Array | None
+    parts: list[pa.Table], frequencies: Frequencies, setting: Setting, layout: Layout, sought: Array | None
 ) -> tuple[Model, bool]:
-    """A model, and whether it is only a scout, to find prospects with."""
+    """A model, and whether it is only a scout, to seek duplicates with."""
     rows = _union(parts)
-    space = setting.space(rows, frequencies)
-    sample, swaps = _sample_of(rows, space, prospects)
+    corpus = setting.corpus(rows, frequencies)
+    sample, swaps = _sample_of(rows, corpus, sought)
     if not len(sample.anchored):
-        return auto.fit(space, setting.cardinality), False
+        return fit(corpus, setting.cardinality), False
     files = layout.first_file, layout.total - layout.first_file
     sample = replace(sample, rivals=max(files))
 
-    def as_whole(chances: Array) -> tuple[auto.Space, Sample]:
+    def as_whole(chances: Array) -> tuple[Corpus, Sample]:
         # Only the likely matches are looked up, so few others need to displace the even sample.
         used = np.zeros(sample.graph.size, np.bool_)
         used[sample.graph.pairs[chances > 0.05]] = used[0] = True
         sampled = [places_in(column(rows, "record"), own) for own in _sample_records(layout, setting.sizes.sample)]
-        records, whole = space.job.records, copy(space)
+        records, whole = corpus.job.records, copy(corpus)
         codes: Any = _Stretched(records.codes, sample.records[used], sampled, layout)
-        whole.job = replace(space.job, records=records._replace(codes=codes, first_file=layout.first_file))
+        whole.job = replace(corpus.job, records=records._replace(codes=codes, first_file=layout.first_file))
         return whole, replace(sample, records=np.cumsum(used, dtype=np.int32) - 1)
 
-    if prospects is None and (
-        scout := auto.scouting_model(*as_whole(seed(sample).chances), swaps, min(files) or max(files))
-    ):
+    if sought is None and (scout := prior_model(*as_whole(seed(sample).chances), swaps, min(files) or max(files))):
         return scout, True
-    lesson = teach(sample, shipped_networks(), setting.cardinality)
-    return auto.model_from(*as_whole(lesson.chances), swaps, lesson), False
+    estimate = teach(sample, shipped_networks(), setting.cardinality)
+    return model_from(*as_whole(estimate.chances), swaps, estimate), False
 
 
-def _shard_prospects(scored: pa.Table, layout: Layout) -> Array:
-    best = auto.prospects_among(
+def _shard_duplicates(scored: pa.Table, layout: Layout) -> Array:
+    best = likely_duplicates(
         Scored(pairs_of(column(scored, "pair")), column(scored, "score")), layout.total // layout.shards
     )
     return best[:: layout.shards]
 
 
-def _prospects(runner: Runner, shards: Shards, scout: Later, keys: list[Key]) -> Array:
+def _seek_duplicates(runner: Runner, shards: Shards, scout: Later, keys: list[Key]) -> Array:
     pairs = host_pairs(runner, shards, keyed_pairs(runner, shards, scout, keys)[0])
     calls = [
-        Later(_shard_prospects, part, shards.layout) for part in score_candidates(runner, shards, scout, pairs).parts
+        Later(_shard_duplicates, part, shards.layout) for part in score_candidates(runner, shards, scout, pairs).parts
     ]
     return sorted_unique(np.concatenate(runner.values("looking for duplicates to learn from", calls)))
 
 
-def fit(runner: Runner, shards: Shards) -> Later:
+def fit_on_cluster(runner: Runner, shards: Shards) -> Later:
     setting, layout = shards.setting, shards.layout
-    if shards.fit_one_task or layout.total <= auto.SMALL:
+    if shards.fit_one_task or layout.total <= SMALL:
         return Later(_fit_whole, shards.rows, setting)  # the stand-in would be most of the table
     sampled = _sample_records(layout, setting.sizes.sample)
     sample = _collect(shards, np.concatenate(sampled))
@@ -170,19 +169,19 @@ def fit(runner: Runner, shards: Shards) -> Later:
     frequencies = count_values(shards, sample)
     runner.keep("counting values", [sample, frequencies])
 
-    def fitted(prospects: Array | None) -> Later:
+    def fitted(sought: Array | None) -> Later:
         anchors = Later(_anchors, sample, setting)
-        if prospects is not None and len(prospects):
-            anchors = Later(_union, [anchors, _collect(shards, prospects)])
+        if sought is not None and len(sought):
+            anchors = Later(_union, [anchors, _collect(shards, sought)])
         parts = [sample, anchors, _neighbours(shards, anchors, frequencies, int(RANKS[-1]) + 1)]
         if len(labelled := np.append(setting.labels.same, setting.labels.different)):
             parts.append(_collect(shards, np.unique(labelled)))
-        followed = Later(_followed, parts, anchors, frequencies, setting, prospects)
+        followed = Later(_followed, parts, anchors, frequencies, setting, sought)
         runner.keep("finding the anchors' neighbours", parts, [followed])
         parts = [*parts, _neighbours(shards, followed, frequencies, _FOLLOWED_DEPTH)]
-        return Later(_fit, parts, frequencies, setting, layout, prospects)
+        return Later(_fit, parts, frequencies, setting, layout, sought)
 
     first = fitted(None)
     runner.keep("fitting the weights", [first])
     ((model, scouting),) = runner.values("fitting the weights", [first])
-    return (fitted(_prospects(runner, shards, first[0], model.keys)) if scouting else first)[0]
+    return (fitted(_seek_duplicates(runner, shards, first[0], model.keys)) if scouting else first)[0]

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.clustering.graph import connected_groups
-from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.deciding.refine import PLAUSIBLE
+from mfdmatch.columns.distinct import packed_keys, sorted_unique
 from mfdmatch.distributed.scoring import hosts_of
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import by_hash, column, places_in, shuffle, table_of
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.native import Array
+from mfdmatch.scoring.refine import PLAUSIBLE
 
 _HIGHER_FLOORS = (-3.0, -2.0, -1.0, 0.0)
 
@@ -42,7 +42,7 @@ def _contract(edges: pa.Table) -> tuple[pa.Table, bool]:
 
 def _members(stars: pa.Table) -> pa.Table:
     records, others = column(stars, "record"), column(stars, "other")
-    ends = pairs_of(sorted_unique(records.astype(np.int64) << 32 | np.minimum(records, others)))
+    ends = pairs_of(sorted_unique(packed_keys(records, np.minimum(records, others))))
     return table_of(record=ends[:, 0], group=ends[:, 1])
 
 

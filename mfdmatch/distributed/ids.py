@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
 from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
 from mfdmatch.distributed.sizes import Sizes, parts_for
 from mfdmatch.distributed.survey import Place, Survey
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Labels, Rows
-from mfdmatch.native import Array
-from mfdmatch.results.labels import label_columns, read_labels
+from mfdmatch.pipeline.job import Labels, Rows
+from mfdmatch.review.labels import label_columns, read_labels
 from mfdmatch.tables import Table
 from mfdmatch.tables.arrow import to_arrow
 

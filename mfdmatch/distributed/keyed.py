@@ -11,15 +11,16 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch.blocking.keys import RANK_BITS, Key, Part, key_pairs, order_ranks, part_hashes
+from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import Numbering, mix, strings_of
 from mfdmatch.columns.frequencies import Rarity
-from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.columns.records import TEXT, Records, record_hashes
 from mfdmatch.distributed.setting import Setting
-from mfdmatch.distributed.shards import Layout, Shards, content_hashes
+from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import by_range, column, joined, shuffle, sorted_by, table_of, taken
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.model import Model
+from mfdmatch.pipeline.model import Model
 
 _RECORD_BITS = 8  # a position is a block's hash, then the rank, then the top of the record's number
 _RANK_STEPS = (1 << RANK_BITS) - 1
@@ -38,14 +39,14 @@ class _Sorting:
 
 
 def _hash_shard(rows: pa.Table, model: Model, setting: Setting, keys: Sequence[Key]) -> pa.Table:
-    space = setting.space(rows, model.frequencies)
-    records, rarity, plan, everyone = space.job.records, space.rarity, space.job.plan, slice(None)
+    corpus = setting.corpus(rows, model.frequencies)
+    records, rarity, plan, everyone = corpus.job.records, corpus.rarity, corpus.job.plan, slice(None)
     hashes = {
         str(part): part_hashes(records, rarity, part, everyone) for part in {p for key in keys for p in key.parts}
     }
     ranks = {f"rank {at}": order_ranks(records, rarity, at, everyone) for at in {key.order for key in keys} - {-1}}
-    equal = {f"equal {at}": np.append(records.keys, np.uint64(0))[records.codes[:, at]] for _, at in plan.matches}
-    columns = hashes | ranks | equal | {"identical": content_hashes(records, plan.evidence)}
+    equal = {f"equal {at}": record_hashes(records, [at]) for _, at in plan.matches}
+    columns = hashes | ranks | equal | {"identical": record_hashes(records, range(plan.evidence))}
     return table_of(**dict(sorted(columns.items())), record=column(rows, "record"))
 
 
@@ -77,7 +78,7 @@ def _pair_up(entries: pa.Table, sorting: _Sorting, layout: Layout) -> pa.Table:
     )
     rarity = Rarity(**dict.fromkeys(Rarity._fields, np.empty(0)))._replace(rank=ranks)
     found = key_pairs(records, rarity, [Key((Part(0),), 1 if sorting.order else -1, sorting.window)])
-    return table_of(pair=numbers[found >> 32].astype(np.int64) << 32 | numbers[found & 0xFFFFFFFF])
+    return table_of(pair=pair_keys(*numbers[pairs_of(found)].T))
 
 
 def _ends(entries: pa.Table, window: int) -> tuple[pa.Table, pa.Table]:

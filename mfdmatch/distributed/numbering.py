@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import running_total, sorted_unique
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import (
@@ -19,7 +20,6 @@ from mfdmatch.distributed.shuffle import (
 )
 from mfdmatch.distributed.survey import Survey
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.native import Array
 
 
 class Numbered(NamedTuple):

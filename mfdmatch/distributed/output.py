@@ -16,7 +16,7 @@ from mfdmatch.distributed.shuffle import column, table_of
 from mfdmatch.distributed.survey import Place, Survey, on_piece, shaped_like, witness_of
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.results.result import made_way
+from mfdmatch.result import made_way
 from mfdmatch.tables import Table, check_outputs, stack, write_table
 from mfdmatch.tables.arrow import strings, to_arrow
 from mfdmatch.tables.files import files_named

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from mfdmatch import auto
 from mfdmatch.distributed import fitting
 from mfdmatch.distributed.cells import cell_pairs
-from mfdmatch.distributed.deciding import decide
+from mfdmatch.distributed.deciding import decide_groups
 from mfdmatch.distributed.groups import Grouping, find_groups
 from mfdmatch.distributed.ids import choose_ids, find_labels
 from mfdmatch.distributed.keyed import keyed_pairs
@@ -18,14 +17,16 @@ from mfdmatch.distributed.pieces import cut_files, cut_frame, is_path
 from mfdmatch.distributed.request import Request
 from mfdmatch.distributed.scoring import Tally, host_pairs, score_candidates
 from mfdmatch.distributed.setting import Setting
-from mfdmatch.distributed.shards import Shards, make_shards
+from mfdmatch.distributed.shards import make_shards
 from mfdmatch.distributed.survey import Survey, survey_of
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.job import Job, Labels, Rows, prepare
-from mfdmatch.model import Model
+from mfdmatch.pipeline.candidates import Blockers, choose_blockers
+from mfdmatch.pipeline.clusters import THRESHOLD
+from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.timing import Stages
 from mfdmatch.results.reuse import ids_for
 from mfdmatch.rules.ids import find_ids
-from mfdmatch.timing import Stages
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Linked:
     model: Model
     clusters: Numbered
     shards: int
-    blocking: str
+    blockers: Blockers
     compared: int
     threshold: float
     grouping: Grouping
@@ -65,32 +66,22 @@ def _with_cardinality(model: Model, cardinality: str) -> Model:
     return model if cardinality == "auto" else replace(model, cardinality=cardinality)
 
 
-def _candidates(
-    runner: Runner, shards: Shards, shared: Later, model: Model, blocker: str
-) -> tuple[list[Later], list[Later], str]:
-    """Pairs to score, pairs that are forced, and how the former were found."""
-    keys = model.keys if blocker == "auto" and shards.layout.total > auto.SMALL else []
-    pairs, forced = keyed_pairs(runner, shards, shared, keys)
-    ways = [f"{len(keys)} learned keys"] if keys else []
-    if not keys or model.key_recall < auto.ENOUGH_RECALL:
-        pairs += cell_pairs(shards, shared, blocker)
-        ways.append("k-means cells" if blocker == "kmeans" else "tf-idf neighbours")
-    return pairs, forced, " and ".join(ways)
-
-
 def run(runner: Runner, sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
     options, names = request.options, [os.fspath(source) if is_path(source) else "DataFrame" for source in sources]
-    threshold = auto.THRESHOLD if options.threshold is None else options.threshold
+    threshold = THRESHOLD if options.threshold is None else options.threshold
     with stages("read", "reading"):
         survey = survey_of(runner, names, cut(runner, sources, request), request.sizes)
         setting, sample = _setting(runner, survey, request)
     with stages("columns", "reading the columns"):
         shards = make_shards(runner, survey, setting)
     with stages("fit", "fitting the weights"):
-        shared = Later(_with_cardinality, request.model or fitting.fit(runner, shards), options.cardinality)
+        shared = Later(_with_cardinality, request.model or fitting.fit_on_cluster(runner, shards), options.cardinality)
         (model,) = runner.values("fitting the weights", [shared])
     with stages("candidates", "finding candidates"):
-        candidates, forced, blocking = _candidates(runner, shards, shared, model, options.blocker)
+        blockers = choose_blockers(options.blocker, model, shards.layout.total)
+        candidates, forced = keyed_pairs(runner, shards, shared, blockers.keys)
+        if blockers.neighbours or blockers.kmeans:
+            candidates += cell_pairs(shards, shared, blockers._replace(keys=()))
         runner.keep("following the rules", forced)
         pairs = host_pairs(runner, shards, candidates)
         del candidates  # the workers free what nothing here refers to
@@ -100,7 +91,7 @@ def run(runner: Runner, sources: Sequence[Any], request: Request, stages: Stages
     with stages("groups", "connecting groups"):
         grouping = find_groups(runner, shards, scores.parts, forced, threshold)
     with stages("cluster", "clustering"):
-        decided = decide(runner, shards, shared, scores.parts, grouping.groups, threshold)
+        decided = decide_groups(runner, shards, shared, scores.parts, grouping.groups, threshold)
     with stages("number", "numbering clusters"):
         clusters = number_clusters(runner, survey, shards, decided.parts)
     return Linked(
@@ -109,7 +100,7 @@ def run(runner: Runner, sources: Sequence[Any], request: Request, stages: Stages
         model=model,
         clusters=clusters,
         shards=shards.layout.shards,
-        blocking=blocking,
+        blockers=blockers,
         compared=scores.compared,
         threshold=threshold,
         grouping=grouping._replace(groups=[]),

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mfdmatch.api import check_options
 from mfdmatch.distributed import sizes
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.model import Model
-from mfdmatch.pipeline import Options
-from mfdmatch.results.reuse import model_from, rules_for
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.options import Options, check_options
+from mfdmatch.result import model_from
+from mfdmatch.results.reuse import rules_for
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import ReadOptions

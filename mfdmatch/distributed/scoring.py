@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.auto import score_pairs, without_vetoed
+from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.distributed.setting import Setting
@@ -25,9 +25,9 @@ from mfdmatch.distributed.shuffle import (
 )
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.model import Model
-from mfdmatch.native import Array
-from mfdmatch.settle import Overruled
+from mfdmatch.pipeline.constraints import Overruled
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.scores import score_pairs, without_vetoed
 
 Tally = Counter[tuple[str, str]]  # (the rule that gave way, the one that it gave way to) -> pairs
 
@@ -68,9 +68,9 @@ def _score(keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: 
     for part in np.array_split(keys[np.argsort(hosts_of(keys))], min(batches, len(keys))) if len(keys) else ():
         found = [rows_with(own, "record", sorted_unique(hosts_of(part))), rows_with(guests, "record", _guests(part))]
         rows = sorted_by(joined(found), "record")
-        space, records = setting.space(rows, model.frequencies), column(rows, "record")
+        corpus, records = setting.corpus(rows, model.frequencies), column(rows, "record")
         pairs = places_in(records, pairs_of(np.sort(part)))
-        scored, vetoed = without_vetoed(space.job, score_pairs(space, model, pairs), 0.0)
+        scored, vetoed = without_vetoed(corpus.job, score_pairs(corpus, model, pairs), 0.0)
         parts.append(table_of(pair=pair_keys(*records[scored.pairs].T), score=scored.scores))
         overruled += tally(vetoed)
     return joined(parts), overruled

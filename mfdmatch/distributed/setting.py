@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.auto import Space
+from mfdmatch._native import Array
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.distributed.shuffle import column, places_in
 from mfdmatch.distributed.sizes import Sizes
-from mfdmatch.job import Job, Labels, Rows, no_pairs, prepare
-from mfdmatch.native import Array
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.job import Job, Labels, Rows, no_pairs, prepare
 from mfdmatch.rules.bind import Schema
 from mfdmatch.rules.plan import Plan, make_plan
 from mfdmatch.rules.statements import Rules
@@ -80,5 +80,5 @@ class Setting:
         labels = Labels(*(found[(found >= 0).all(axis=1)] for found in pairs))
         return replace(job, records=records, record_of_row=np.arange(rows.num_rows, dtype=np.int32), labels=labels)
 
-    def space(self, rows: pa.Table, frequencies: Frequencies | None) -> Space:
-        return Space(self.job(rows), frequencies)
+    def corpus(self, rows: pa.Table, frequencies: Frequencies | None) -> Corpus:
+        return Corpus(self.job(rows), frequencies)

@@ -7,14 +7,13 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.columns.column import text_column
-from mfdmatch.columns.records import Records, row_hashes
+from mfdmatch._native import Array
+from mfdmatch.columns.records import record_hashes
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shuffle import Route, column, joined, shuffle, table_of, taken, with_columns
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.survey import Place, Survey
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.native import Array
 from mfdmatch.tables import Table
 
 Unparsed = dict[str, tuple[int, list[str]]]
@@ -68,18 +67,12 @@ class Shards:
         return self.layout.total <= self.setting.sizes.rows and self.layout.shards <= 4
 
 
-def content_hashes(records: Records, columns: int) -> Array:
-    """A hash of each record's first columns; 0 for one that has no value there."""
-    codes = [np.ascontiguousarray(records.codes[:, at]) for at in range(columns)]
-    return row_hashes([text_column("text", part, records.keys, records.text) for part in codes], records.size)
-
-
 def _send(table: Table, place: Place, setting: Setting, shards: int) -> tuple[pa.Table, Array, Unparsed]:
     """One row for each of a piece's records, so that a million copies of a row do not swamp a shard."""
     numbers = np.arange(place.start, place.start + place.rows, dtype=np.int32)
     rows = with_columns(pa.table(setting.travelling(table, place.side)), row=numbers)
     job = setting.prepared(rows, alone=np.append(setting.labels.same, setting.labels.different))
-    hashes = content_hashes(job.records, len(job.plan.fields)) - np.uint64(1)  # blank rows go last, out of samples
+    hashes = record_hashes(job.records, range(len(job.plan.fields))) - np.uint64(1)  # blank rows go last
     shard = ((hashes >> np.uint64(32)) * np.uint64(shards) >> np.uint64(32)).astype(np.int32)
     order, copies = np.argsort(job.row_of_record), np.bincount(job.record_of_row).astype(np.int32)
     sent = with_columns(taken(rows, job.row_of_record[order]), shard=shard[order], copies=copies[order])

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.columns.distinct import Numbering, mix
+from mfdmatch._native import Array
+from mfdmatch.columns.distinct import Numbering, mix, packed_keys
 from mfdmatch.distributed.sizes import parts_for
 from mfdmatch.distributed.tasks import Later
-from mfdmatch.native import Array
 from mfdmatch.tables.arrow import to_arrow, to_numpy
 
 Route = Callable[[Array], Array]  # from the values of one column to partitions
@@ -42,7 +42,7 @@ def sorted_by(table: pa.Table, name: str) -> pa.Table:
     values = column(table, name)
     if (values[1:] > values[:-1]).all():
         return table
-    keys = np.sort(values.astype(np.int64) << 32 | np.arange(len(values)))
+    keys = np.sort(packed_keys(values, np.arange(len(values))))
     return taken(table, keys[np.append(True, np.diff(keys >> 32) > 0)].astype(np.int32))
 
 

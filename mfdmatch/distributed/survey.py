@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import mix, running_total
 from mfdmatch.distributed.pieces import open_piece
 from mfdmatch.distributed.shuffle import taken
 from mfdmatch.distributed.sizes import MOST_ROWS, Sizes, parts_for
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native import Array
 from mfdmatch.tables import Table, stack
 from mfdmatch.tables.arrow import to_numpy
 from mfdmatch.tables.read import table_of_cells

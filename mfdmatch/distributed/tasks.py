@@ -13,8 +13,8 @@ import dask
 import pyarrow as pa
 from distributed import Client, KilledWorker, as_completed
 
+from mfdmatch._native import use_threads
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native import use_threads
 from mfdmatch.terminal import progress
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfdmatch.auto import Space
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, join_strings, mix, running_total, sorted_unique
 from mfdmatch.columns.frequencies import Counts
 from mfdmatch.columns.records import Records
-from mfdmatch.job import Job
-from mfdmatch.native import Array
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.job import Job
 
 
 def side_by_side(known: Records, chosen: Array, new: Records) -> Records:
@@ -38,20 +38,20 @@ def side_by_side(known: Records, chosen: Array, new: Records) -> Records:
     )
 
 
-class Spaces:
+class Corpora:
     """Applies a large table's frequencies to a few records, without going through all its counts each time."""
 
-    def __init__(self, known: Space) -> None:
+    def __init__(self, known: Corpus) -> None:
         self._frequencies, self._gram_weights = known.frequencies, known.rarity.gram_weights
         self._counted = [Numbering(counts.keys) for counts in known.frequencies.counts]
 
-    def of(self, job: Job) -> Space:
+    def of(self, job: Job) -> Corpus:
         def narrowed(column: int, counts: Counts) -> Counts:
             found = self._counted[column].find(job.records.keys[job.records.values(column)])
             found = found[found >= 0]
             return replace(counts, keys=counts.keys[found], counts=counts.counts[found], grams=counts.grams[:0])
 
         counts = [narrowed(*entry) for entry in enumerate(self._frequencies.counts)]
-        space = Space(job, replace(self._frequencies, counts=counts))
-        space.rarity = space.rarity._replace(gram_weights=self._gram_weights)
-        return space
+        corpus = Corpus(job, replace(self._frequencies, counts=counts))
+        corpus.rarity = corpus.rarity._replace(gram_weights=self._gram_weights)
+        return corpus

@@ -10,16 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch import auto
+from mfdmatch._native import Array
 from mfdmatch.clustering.graph import Groups, connected_groups, graph_of
-from mfdmatch.columns.distinct import Numbering, mix, running_total, sorted_unique
-from mfdmatch.deciding.refine import PLAUSIBLE
-from mfdmatch.job import Job, Labels, no_pairs
-from mfdmatch.lookup.excerpt import Spaces, side_by_side
+from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total, sorted_unique
+from mfdmatch.lookup.excerpt import Corpora, side_by_side
 from mfdmatch.lookup.search import Search, sure_hashes
-from mfdmatch.model import Model
-from mfdmatch.native import Array
-from mfdmatch.settle import IDENTICAL, LABELS, Web
+from mfdmatch.pipeline.clusters import decide
+from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Components
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.job import Job, Labels, no_pairs
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.scores import score_pairs
+from mfdmatch.scoring.refine import PLAUSIBLE
 
 _MEMBERS = 8  # of a candidate's cluster, compared besides those that the search found
 _MOST_AROUND = 24  # known rows that have a say about one new record
@@ -54,8 +56,8 @@ def _stretches(starts: Array, lengths: Array) -> tuple[Array, Array]:
     return starts[which] + _places_in_runs(which), which
 
 
-def _sure(space: auto.Space, pairs: Array) -> Array:
-    first, second = np.array(sure_hashes(space)).T[pairs.T]
+def _sure(corpus: Corpus, pairs: Array) -> Array:
+    first, second = np.array(sure_hashes(corpus)).T[pairs.T]
     return ((first == second) & (first != 0)).any(axis=1)
 
 
@@ -67,81 +69,83 @@ def _delegates(job: Job, cluster_of_row: Array) -> tuple[Array, Array]:
     wanted = _places_in_runs(clusters) < _MEMBERS
     sides = members >= records.first_file
     for values in [0, *(records.codes[members, column] + 1 for column in job.plan.guards.columns)]:
-        keys = (clusters.astype(np.int64) * 2 + sides) << 32 | values
+        keys = packed_keys(clusters.astype(np.int64) * 2 + sides, values)
         wanted[Numbering(mix(keys.view(np.uint64), 0)).firsts] = True
     return running_total(np.bincount(clusters[wanted])), order[wanted]
 
 
 class Placer:
-    def __init__(self, known: auto.Space, model: Model, cluster_of_row: Array, threshold: float) -> None:
+    def __init__(self, known: Corpus, model: Model, cluster_of_row: Array, threshold: float) -> None:
         self._job, self._model, self._cluster_of_row, self._threshold = known.job, model, cluster_of_row, threshold
-        self._row_of_record, self._search, self._spaces = (
+        self._row_of_record, self._search, self._corpora = (
             known.job.row_of_record,
             Search(known, model.keys),
-            Spaces(known),
+            Corpora(known),
         )
         self._starts, self._delegates = _delegates(known.job, cluster_of_row)
 
     def _rows_around(self, new: Job) -> tuple[Array, Array]:
         """Pairs of a new record and a known row: its candidates, and the delegates of their clusters."""
-        found = self._search.candidates(self._spaces.of(new))
+        found = self._search.candidates(self._corpora.of(new))
         queries, rows = np.nonzero(found >= 0)[0], self._row_of_record[found[found >= 0]]
-        met = sorted_unique(queries << 32 | self._cluster_of_row[rows])
+        met = sorted_unique(packed_keys(queries, self._cluster_of_row[rows]))
         clusters = met.astype(np.int32)
         places, which = _stretches(self._starts[clusters], self._starts[clusters + 1] - self._starts[clusters])
-        keys = sorted_unique(np.concatenate([queries << 32 | rows, met[which] >> 32 << 32 | self._delegates[places]]))
+        keys = sorted_unique(
+            np.concatenate([packed_keys(queries, rows), packed_keys(met[which] >> 32, self._delegates[places])])
+        )
         return keys >> 32, keys.astype(np.int32)
 
-    def _offers(self, new: Job) -> tuple[auto.Space, _Offers]:
+    def _offers(self, new: Job) -> tuple[Corpus, _Offers]:
         """The excerpt, and each new record's best rows among the clusters that the guarantees let it join."""
         job, (queries, rows) = self._job, self._rows_around(new)
         chosen = sorted_unique(job.record_of_row[rows])
-        space = self._spaces.of(replace(job, records=side_by_side(job.records, chosen, new.records)))
+        corpus = self._corpora.of(replace(job, records=side_by_side(job.records, chosen, new.records)))
         pairs = np.stack([np.searchsorted(chosen, job.record_of_row[rows]), queries + len(chosen)], axis=1).astype(
             np.int32
         )
-        second_file = pairs[:, 0] >= space.job.records.first_file
+        second_file = pairs[:, 0] >= corpus.job.records.first_file
         taken = second_file & self._model.cardinality.endswith("1")
-        barred = taken | ~space.comparer(self._model.swaps).allowed(pairs)
-        sure, clusters = _sure(space, pairs), queries << 32 | self._cluster_of_row[rows]
+        barred = taken | ~corpus.comparer(self._model.swaps).allowed(pairs)
+        sure, clusters = _sure(corpus, pairs), packed_keys(queries, self._cluster_of_row[rows])
         sure |= np.isin(clusters, clusters[sure & second_file])
-        offers = _Offers(queries, rows, pairs, auto.score_pairs(space, self._model, pairs).scores, sure)
+        offers = _Offers(queries, rows, pairs, score_pairs(corpus, self._model, pairs).scores, sure)
         hopeful = clusters[(offers.logits >= PLAUSIBLE) & ~second_file | sure]
         offers = offers.take(np.isin(clusters, hopeful) & ~np.isin(clusters, clusters[barred]) & ~second_file)
         offers = offers.take(np.lexsort((offers.pairs[:, 0], -offers.logits, ~offers.sure, offers.new)))
-        return space, offers.take(_places_in_runs(offers.new) < _MOST_AROUND)
+        return corpus, offers.take(_places_in_runs(offers.new) < _MOST_AROUND)
 
-    def _web(self, space: auto.Space, offers: _Offers) -> tuple[auto.Space, Web, Array]:
-        """A record for each offer and then one for each new record; their web; and each offer's new record there."""
-        records, count = space.job.records, len(offers.new)
+    def _components(self, corpus: Corpus, offers: _Offers) -> tuple[Corpus, Components, Array]:
+        """A record for each offer, then for each new record; their components; and each offer's new record there."""
+        records, count = corpus.job.records, len(offers.new)
         places = _places_in_runs(offers.new)
         own = (count + np.cumsum(places == 0) - 1).astype(np.int32)
         spokes = np.stack([np.arange(count, dtype=np.int32), own], axis=1)
         earlier = _stretches(np.arange(count) - places, places * (not records.two_files))
         rims = np.stack(earlier, axis=1).astype(np.int32)  # the pairs among one new record's offers
-        among = auto.score_pairs(space, self._model, np.sort(offers.pairs[rims, 0], axis=1))
+        among = score_pairs(corpus, self._model, np.sort(offers.pairs[rims, 0], axis=1))
         logits = np.concatenate([offers.logits, among.scores])
 
-        clusters = Numbering(mix((offers.new << 32 | self._cluster_of_row[offers.rows]).view(np.uint64), 0))
+        clusters = Numbering(mix(packed_keys(offers.new, self._cluster_of_row[offers.rows]).view(np.uint64), 0))
         same = np.stack([clusters.firsts[clusters.codes], spokes[:, 0]], axis=1)
         codes = records.codes[np.concatenate([offers.pairs[:, 0], offers.pairs[places == 0, 1]])]
         copies = records._replace(codes=codes, first_file=count if records.two_files else len(codes))
-        space = copy(space)
-        space.job = replace(space.job, records=copies, labels=Labels(same, no_pairs()))
+        corpus = copy(corpus)
+        corpus.job = replace(corpus.job, records=copies, labels=Labels(same, no_pairs()))
         groups = Groups.of(connected_groups(spokes, len(codes)))
         graph = graph_of(groups.node_of[np.concatenate([spokes, rims])], len(codes))
-        return space, Web(groups, graph, logits, [(LABELS, same), (IDENTICAL, spokes[offers.sure])]), own
+        return corpus, Components(groups, graph, logits, [(LABELS, same), (IDENTICAL, spokes[offers.sure])]), own
 
     def place(self, new: Job) -> Placed:
         placed = Placed(np.full(new.records.size, -1), np.full(new.records.size, np.nan))
-        space, offers = self._offers(new)
+        corpus, offers = self._offers(new)
         if len(offers.new):
-            space, web, own = self._web(space, offers)
-            settled = auto.decide(space, self._model, web, self._threshold)
-            joined = np.flatnonzero(settled.cluster_of[: len(own)] == settled.cluster_of[own])
+            corpus, components, own = self._components(corpus, offers)
+            clustering = decide(corpus, self._model, components, self._threshold)
+            joined = np.flatnonzero(clustering.cluster_of[: len(own)] == clustering.cluster_of[own])
             best = joined[_places_in_runs(offers.new[joined]) == 0]
             placed.rows[offers.new[best]], placed.scores[offers.new[best]] = (
                 offers.rows[best],
-                settled.strengths[own[best]],
+                clustering.strengths[own[best]],
             )
         return placed

@@ -6,33 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfdmatch.auto import Space
+from mfdmatch._native import Array
 from mfdmatch.blocking.index import Vectors
 from mfdmatch.blocking.keys import Key, order_ranks, part_hashes
 from mfdmatch.blocking.neighbours import RANKS, nearest_records
 from mfdmatch.blocking.terms import column_terms
-from mfdmatch.columns.distinct import Numbering, mix, running_total
-from mfdmatch.columns.records import Records
-from mfdmatch.native import Array
+from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
+from mfdmatch.columns.records import record_hashes
+from mfdmatch.pipeline.corpus import Corpus
 
 _BUDGET = 12_000  # postings read for one new record
 _MOST_KEYS, RANK_BITS = 8, 24
 _MOST_EQUAL = 12  # known records offered for one equal value, which guarantees may have spread over clusters
 
 
-def content_hashes(records: Records, columns: Sequence[int], all_present: bool) -> Array:
-    """For each record, a hash of these columns. It is 0 where all are missing or, with `all_present`, any is."""
-    codes = records.codes[:, columns]
-    keys = np.append(records.keys, np.uint64(0))[codes]
-    hashes = mix(keys, np.arange(len(columns), dtype=np.uint64)).sum(axis=1, dtype=np.uint64)
-    return hashes * (np.all if all_present else np.any)(codes >= 0, axis=1)
-
-
-def sure_hashes(space: Space) -> list[Array]:
+def sure_hashes(corpus: Corpus) -> list[Array]:
     """Records that share one of these hashes belong together: by a `match when` rule, or as identical rows."""
-    records, plan = space.job.records, space.job.plan
-    by_rule = [content_hashes(records, [column], True) for _, column in plan.matches]
-    return [*by_rule, content_hashes(records, range(plan.evidence), False)]
+    records, plan = corpus.job.records, corpus.job.plan
+    by_rule = [record_hashes(records, [column]) for _, column in plan.matches]
+    return [*by_rule, record_hashes(records, range(plan.evidence))]
 
 
 class _Sorted:
@@ -49,9 +41,9 @@ class _Sorted:
         return np.where(shared, self._records[places], -1)
 
 
-def _key_entries(space: Space, keys: Sequence[Key]) -> list[Array]:
+def _key_entries(corpus: Corpus, keys: Sequence[Key]) -> list[Array]:
     """For each key and record: the key's hash, and below it the record's rank in the key's order."""
-    records, rarity, everything = space.job.records, space.rarity, slice(None)
+    records, rarity, everything = corpus.job.records, corpus.rarity, slice(None)
     parts = {part: part_hashes(records, rarity, part, everything) for part in {p for key in keys for p in key.parts}}
     ranks = {order: order_ranks(records, rarity, order, everything) for order in {key.order for key in keys}}
     entries = []
@@ -64,19 +56,19 @@ def _key_entries(space: Space, keys: Sequence[Key]) -> list[Array]:
     return entries
 
 
-def _first_file(space: Space) -> Space:
+def _first_file(corpus: Corpus) -> Corpus:
     """Of two files, new rows are more of the second, and so can match only the first."""
-    records, space = space.job.records, copy(space)
+    records, corpus = corpus.job.records, copy(corpus)
     if records.two_files:
-        space.job = replace(space.job, records=records._replace(codes=records.codes[: records.first_file]))
-        space.drop_index()
-    return space
+        corpus.job = replace(corpus.job, records=records._replace(codes=records.codes[: records.first_file]))
+        corpus.drop_index()
+    return corpus
 
 
 class Search:
     """By equal values, by tf-idf, and by the model's sorted windows, which find close numbers that tf-idf misses."""
 
-    def __init__(self, known: Space, keys: Sequence[Key]) -> None:
+    def __init__(self, known: Corpus, keys: Sequence[Key]) -> None:
         self._sorted = [_Sorted(hashes, np.arange(_MOST_EQUAL)) for hashes in sure_hashes(known)]
         known, self._keys = _first_file(known), [key for key in keys if key.order >= 0][:_MOST_KEYS]
         for key, entries in zip(self._keys, _key_entries(known, self._keys), strict=True):
@@ -86,7 +78,7 @@ class Search:
             self._choices, self._postings = known.index.choices, known.index.postings
             self._terms = [Numbering(hashes) for hashes in known.index.hashes]
 
-    def _vectors(self, new: Space) -> Vectors:
+    def _vectors(self, new: Corpus) -> Vectors:
         records, lengths, terms, first = new.job.records, [], [], 0
         for column, (choice, numbering) in enumerate(zip(self._choices, self._terms, strict=True)):
             starts, hashes = column_terms(records, new.rarity, column, choice)
@@ -96,12 +88,12 @@ class Search:
             first += len(numbering.keys)
         starts, found = running_total(np.concatenate(lengths)), np.concatenate(terms)
         # As in the index, a value counts each of its terms once.
-        owned = np.repeat(np.arange(len(starts) - 1), np.diff(starts)) << 32 | found.view(np.uint32)
+        owned = packed_keys(np.repeat(np.arange(len(starts) - 1), np.diff(starts)), found.view(np.uint32))
         once, firsts = np.full_like(found, -1), Numbering(mix(owned.view(np.uint64), 0)).firsts
         once[firsts] = found[firsts]
         return Vectors(np.ascontiguousarray(records.codes[:, : len(self._terms)]), starts, once)
 
-    def candidates(self, new: Space) -> Array:
+    def candidates(self, new: Corpus) -> Array:
         """For each new record, some known ones, padded with -1."""
         entries = [*sure_hashes(new), *_key_entries(new, self._keys)]
         found = [lookup.around(own) for lookup, own in zip(self._sorted, entries, strict=True)]

@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.ml.encoders import commonest
-from mfdmatch.native import Array
 from mfdmatch.tables import Table
 
 MAX_CLASSES = 200

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from mfdmatch.native import Array
+from mfdmatch._native import Array
 
 OTHERS = 0
 GRAM_SIZES = (2, 3, 4)

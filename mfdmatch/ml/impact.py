@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
+from mfdmatch._native import Array, use_threads
 from mfdmatch.categories import duplicate_statistics, read_map
 from mfdmatch.categories.estimator import CategoryDeduplicator
 from mfdmatch.errors import MfdmatchError
@@ -18,7 +19,6 @@ from mfdmatch.ml.output import PathLike
 from mfdmatch.ml.protocols import ENCODINGS, FAMILIES
 from mfdmatch.ml.trial import METRICS, Version, trial
 from mfdmatch.ml.workers import run_jobs
-from mfdmatch.native import Array, use_threads
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.terminal import progress
 

@@ -10,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.ml import set_forest
 from mfdmatch.ml.arguments import chosen
-from mfdmatch.native import Array
 from mfdmatch.terminal import progress
 
 Settings = dict[str, Any]  # keyword arguments of the scikit-learn classifier

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.ml.arguments import check_number
-from mfdmatch.native import Array
 
 SCENARIOS = ("alla", "hyperplane")
 ENTITIES = 10  # |E| of every column

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from mfdmatch.native import Array
+from mfdmatch._native import Array
 
 MISSING = "string encoding needs the ydf package, which is built only for x86-64 Linux and Apple silicon"
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.ml.arguments import MAX_SEED, check_number, check_seed_and_threads, chosen
 from mfdmatch.ml.encoders import close_domain, one_hot, side_by_side
@@ -15,7 +16,6 @@ from mfdmatch.ml.learners import Learner, Settings, choose_learners, fit
 from mfdmatch.ml.scenarios import RELEVANT_COLUMNS, SCENARIOS, Setting, clean_table, with_duplicates
 from mfdmatch.ml.simulation_result import SimulationResult
 from mfdmatch.ml.workers import run_jobs
-from mfdmatch.native import Array
 
 QUICK_RUNS, PAPER_RUNS = (5, 2), (100, 10)  # clean datasets, and dirty copies of each
 MAX_RUNS = 100_000

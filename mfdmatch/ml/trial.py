@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
+from mfdmatch._native import Array
 from mfdmatch.ml.dataset import Dataset, place_in_class
 from mfdmatch.ml.encoders import close_domain, commonest, dice_similarity, one_hot, ranks, side_by_side
 from mfdmatch.ml.learners import Learner, fit
 from mfdmatch.ml.protocols import FAMILIES, Protocol, protocol
-from mfdmatch.native import Array
 
 METRICS = ("accuracy", "precision", "recall", "f1", "gap")
 _DENSE_CELLS = 60_000_000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Job
+from mfdmatch.pipeline.job import Job
 from mfdmatch.tables import Table, stack
 
 

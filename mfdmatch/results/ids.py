@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Rows
-from mfdmatch.native import Array
+from mfdmatch.pipeline.job import Rows
 from mfdmatch.tables.values import text_of
 
 

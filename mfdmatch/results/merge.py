@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.column import TIME_KINDS, Cells, Column, Reading, encode, text_column
-from mfdmatch.columns.distinct import Numbering, mix, running_total
+from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
 from mfdmatch.columns.times import time_gap
-from mfdmatch.job import Job
-from mfdmatch.native import Array, in_parallel, kernel
+from mfdmatch.pipeline.job import Job
 from mfdmatch.results.fields import Shown, cells_of, shown_columns
 from mfdmatch.rules.bind import read_columns
 from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
@@ -71,7 +71,7 @@ class _Clusters:
         return places
 
     def numbered(self, codes: Array) -> Numbering:
-        return Numbering(mix((self.of << 32 | codes + 1).view(np.uint64), 0))
+        return Numbering(mix(packed_keys(self.of, codes + 1).view(np.uint64), 0))
 
     def repeats(self, codes: Array) -> Array:
         """How often each place's code occurs in its cluster."""

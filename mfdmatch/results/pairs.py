@@ -6,13 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array, in_parallel
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import Numbering, mix, running_total
-from mfdmatch.job import no_pairs
-from mfdmatch.native import Array, in_parallel
-from mfdmatch.pipeline import Outcome
+from mfdmatch.pipeline.job import no_pairs
+from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.fields import shown_columns, typed_cells
-from mfdmatch.results.rescore import own_scores
 from mfdmatch.tables.arrow import one_array, to_arrow
 from mfdmatch.tables.table import unique_names
 from mfdmatch.terminal import counted
@@ -52,15 +51,15 @@ def _positions(keys: Array, among: Array) -> Array:
 
 def pair_scores(outcome: Outcome, rows: Array) -> Array:
     """The score of each pair of rows in a cluster. One that had no say is scored on its cells alone."""
-    job, settled = outcome.job, outcome.settled
+    job, clustering = outcome.job, outcome.clustering
     first, second = job.record_of_row[rows.T]
     keys = pair_keys(first, second)
-    sure = np.concatenate([no_pairs(), *(pairs for _, pairs in settled.forced)])
-    known = np.concatenate([pair_keys(*sure.T), pair_keys(*settled.scored.pairs.T)])
-    scores = np.concatenate([np.ones(len(sure)), settled.scored.scores, [np.nan]])[_positions(keys, known)]
+    sure = np.concatenate([no_pairs(), *(pairs for _, pairs in clustering.forced)])
+    known = np.concatenate([pair_keys(*sure.T), pair_keys(*clustering.scored.pairs.T)])
+    scores = np.concatenate([np.ones(len(sure)), clustering.scored.scores, [np.nan]])[_positions(keys, known)]
     scores[first == second] = 1.0
     if (unscored := np.isnan(scores)).any():
-        scores[unscored] = own_scores(outcome, pairs_of(keys[unscored]))
+        scores[unscored] = outcome.own_scores(pairs_of(keys[unscored]))
     return scores.round(4)
 
 

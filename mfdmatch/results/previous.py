@@ -9,12 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, told_apart
+from mfdmatch._native import Array, in_parallel, kernel
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, packed_keys, told_apart
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Rows
-from mfdmatch.native import Array, in_parallel, kernel
 from mfdmatch.options import OUTPUT_COLUMNS
-from mfdmatch.results.result import Result
+from mfdmatch.pipeline.job import Rows
 from mfdmatch.tables import Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
 from mfdmatch.terminal import counted, printable
@@ -97,7 +96,7 @@ def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | 
 
 
 def read_previous(source: Any, rows: Rows) -> Previous:
-    earlier = read_table(source.to_arrow() if isinstance(source, Result) else source)
+    earlier = read_table(source)
     earlier = earlier if earlier.frame is None else replace(earlier, name="the earlier result")
     ids, sides, found = _cluster_ids(earlier), _sides(earlier, rows), []
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
@@ -120,7 +119,7 @@ class Succession:
         """`numbers` are the rows' clusters, counted from 1."""
         self.previous, known = previous, previous.cluster_ids >= 0
         old_ids, olds = np.unique(previous.cluster_ids[known], return_inverse=True)
-        links, self._rows = np.unique(olds.astype(np.int64) << 32 | numbers[known] - 1, return_counts=True)
+        links, self._rows = np.unique(packed_keys(olds, numbers[known] - 1), return_counts=True)
         olds, news = links >> 32, links & 0xFFFFFFFF
         heirs = np.full(numbers.max(initial=0), -1, np.int64)
         _hand_over(np.argsort(-self._rows, kind="stable"), olds, news, np.zeros(len(old_ids), np.bool_), heirs)

@@ -1,30 +1,12 @@
 """Check that a saved model fits the job that it is given."""
 
-import os
 from collections.abc import Sequence
-from typing import Any
 
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.model import Model
-from mfdmatch.results.result import Result, refuse_model
-from mfdmatch.results.store import load_model
+from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import Table
-
-
-def model_from(source: Any) -> Model:
-    if isinstance(source, Result):
-        if source.outcome.model is None:
-            raise refuse_model(source.outcome.method)
-        return source.outcome.model
-    if isinstance(source, str | os.PathLike):
-        return load_model(source)
-    if not isinstance(source, Model):
-        raise MfdmatchError(
-            f"a {type(source).__name__} is no model; give the path of a saved one, or an earlier result"
-        )
-    return source
 
 
 def _judging(rules: Rules) -> list[str]:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.column import TEXT_KINDS
 from mfdmatch.columns.frequencies import RAREST, Frequencies
 from mfdmatch.columns.grams import GRAM_SLOTS
-from mfdmatch.deciding.weights import WIDTH
-from mfdmatch.matching.compare import plan_comparisons
-from mfdmatch.model import Model
-from mfdmatch.native import Array
+from mfdmatch.comparing.compare import plan_comparisons
+from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.plan import make_plan
 from mfdmatch.rules.statements import KINDS
+from mfdmatch.scoring.weights import WIDTH
 
 _ROLES = ("evidence", "id", "ignored", "empty", "constant", "surplus")
 _MOST_KEYS, _WIDEST_WINDOW, _MOST_BUCKETS, _MOST_RECORDS = 256, 256, 1 << 24, 1 << 40

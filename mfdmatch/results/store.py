@@ -14,9 +14,9 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.model import Model
-from mfdmatch.native import Array
+from mfdmatch.pipeline.model import Model
 from mfdmatch.results.soundness import check_model, expect
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.rules.statements import Rules

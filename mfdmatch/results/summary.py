@@ -2,18 +2,22 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mfdmatch.job import Job
-from mfdmatch.matching.measures import new_workspace
-from mfdmatch.native import Array
-from mfdmatch.pipeline import Outcome
+from mfdmatch._native import Array
+from mfdmatch.comparing.measures import new_workspace
+from mfdmatch.pipeline.candidates import Blockers
+from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
+from mfdmatch.pipeline.job import Job
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.rules.limits import KEPT, UNKNOWN
 from mfdmatch.rules.statements import as_written
-from mfdmatch.settle import IDENTICAL, LABELS, SCORES
 from mfdmatch.terminal import counted, printable
+
+Line = tuple[str, str]  # a label and its text
 
 _CHECKED_PAIRS = 4000
 _WHY_UNUSED = {
@@ -28,7 +32,7 @@ def _short(text: str) -> str:
     return repr(text if len(text) <= 30 else text[:27] + "...")
 
 
-def column_lines(job: Job) -> Iterator[tuple[str, str]]:
+def _column_lines(job: Job) -> Iterator[Line]:
     by_kind, by_role = defaultdict(list), defaultdict(list)
     for field in job.schema:
         names = " = ".join(dict.fromkeys(filter(None, field.sources))) or field.name
@@ -52,11 +56,11 @@ def column_lines(job: Job) -> Iterator[tuple[str, str]]:
 
 def _dependency_effects(outcome: Outcome) -> dict[str, str]:
     """How often each MFD holds among the pairs that it applies to, from a sample of the pairs."""
-    job, settled = outcome.job, outcome.settled
-    pairs = np.ascontiguousarray(settled.scored.pairs[:: len(settled.scored.pairs) // _CHECKED_PAIRS + 1])
-    comparer, space = outcome.space.comparer(outcome.model.swaps if outcome.model else []), new_workspace()
+    job, clustering = outcome.job, outcome.clustering
+    pairs = np.ascontiguousarray(clustering.scored.pairs[:: len(clustering.scored.pairs) // _CHECKED_PAIRS + 1])
+    comparer, space = outcome.corpus.comparer(outcome.model.swaps if outcome.model else []), new_workspace()
     verdicts = comparer.dependency_verdicts(pairs, comparer.facets(pairs, comparer.how, space), space)
-    together = settled.cluster_of[pairs[:, 0]] == settled.cluster_of[pairs[:, 1]]
+    together = clustering.cluster_of[pairs[:, 0]] == clustering.cluster_of[pairs[:, 1]]
     effects = {}
     for source in dict.fromkeys(dependency.rule.source for dependency in job.plan.dependencies):
         own = verdicts[:, [dependency.rule.source == source for dependency in job.plan.dependencies]]
@@ -71,24 +75,24 @@ def _dependency_effects(outcome: Outcome) -> dict[str, str]:
 
 def rule_effects(outcome: Outcome) -> dict[str, str]:
     """For each rule that judges pairs, as written: what it did."""
-    job, settled = outcome.job, outcome.settled
+    job, clustering = outcome.job, outcome.clustering
     effects = _dependency_effects(outcome) if job.plan.dependencies else {}
     parted: dict[str, int] = defaultdict(int, {rule.source: 0 for rule, _ in job.plan.guarantees})
-    for entry in settled.overruled:
+    for entry in clustering.overruled:
         if entry.loser in (SCORES, IDENTICAL):
             parted[entry.winner] += len(entry.pairs)
     effects |= {source: f"kept apart {counted(count, 'likely pair')}" for source, count in parted.items()}
-    for why, pairs in settled.forced:
+    for why, pairs in clustering.forced:
         if why != IDENTICAL and (len(pairs) or why != LABELS):
-            joined = pairs[settled.cluster_of[pairs[:, 0]] == settled.cluster_of[pairs[:, 1]]]
+            joined = pairs[clustering.cluster_of[pairs[:, 0]] == clustering.cluster_of[pairs[:, 1]]]
             rows = int((np.bincount(joined.ravel(), minlength=job.records.size) > 0)[job.record_of_row].sum())
             effects[why] = f"joined {counted(rows, 'row')}" + (f", {effects[why]}" if why in effects else "")
     return effects
 
 
-def _clashes(outcome: Outcome) -> Iterator[tuple[str, str]]:
+def _clashes(outcome: Outcome) -> Iterator[Line]:
     job = outcome.job
-    for loser, winner, pairs in outcome.settled.overruled:
+    for loser, winner, pairs in outcome.clustering.overruled:
         if loser not in (SCORES, IDENTICAL):
             more = "; ..." if len(pairs) > 3 else ""
             shown = "; ".join(
@@ -100,37 +104,47 @@ def _clashes(outcome: Outcome) -> Iterator[tuple[str, str]]:
             )
 
 
-def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[tuple[str, str]]:
-    job = outcome.job
-    for table in job.rows.tables:
+def reading_lines(job: Job, file_rows: Sequence[int], model: Model | None) -> Iterator[Line]:
+    for table, rows in zip(job.rows.tables, file_rows, strict=True):
         skipped = f" ({counted(table.skipped_lines, 'title or empty line')} skipped)" if table.skipped_lines else ""
-        yield "read", f"{table.name}: {counted(table.text.num_rows, 'row')}{skipped}"
-    yield from column_lines(job)
-    for a, b in outcome.model.swaps if outcome.model else []:
+        yield "read", f"{table.name}: {counted(rows, 'row')}{skipped}"
+    yield from _column_lines(job)
+    for a, b in model.swaps if model else []:
         yield "swapped", f"{job.plan.names[a]} and {job.plan.names[b]} are also compared crosswise"
-    method = f"method {outcome.method}, threshold {outcome.threshold:g}"
+
+
+def comparing_lines(
+    job: Job, cardinality: str, compared: int, blockers: Blockers, method: str, threshold: float
+) -> Iterator[Line]:
     if job.records.two_files:
-        yield "linking", f"cardinality {outcome.cardinality}"
-    yield (
-        "compared",
-        f"{counted(outcome.compared, 'pair')} from {outcome.blocking}; {method}",
+        yield "linking", f"cardinality {cardinality}"
+    yield "compared", f"{counted(compared, 'pair')} from {blockers}; method {method}, threshold {threshold:g}"
+
+
+def cluster_line(sizes: Mapping[int, int]) -> Line:
+    """`sizes` has the number of clusters of each size."""
+    several = {size: count for size, count in sizes.items() if size > 1}
+    within = counted(sum(size * count for size, count in several.items()), "row")
+    found = f"{sum(several.values()):,} with duplicates ({within}, the largest {max(several):,})" if several else ""
+    return "clusters", f"{sum(sizes.values()):,} in all; {found or 'no duplicates'}"
+
+
+def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[Line]:
+    job = outcome.job
+    yield from reading_lines(job, job.rows.sizes, outcome.model)
+    yield from comparing_lines(
+        job, outcome.cardinality, outcome.compared, outcome.blockers, outcome.method, outcome.threshold
     )
     for source, effect in rule_effects(outcome).items():
         yield "rule", f"{source}: {effect}"
     yield from _clashes(outcome)
-    sizes = np.bincount(cluster_ids)
-    several = sizes[sizes > 1]
-    found = (
-        f"{len(several):,} with duplicates ({counted(several.sum(), 'row')}, the largest {several.max():,})"
-        if len(several)
-        else "no duplicates"
-    )
-    yield "clusters", f"{(sizes > 0).sum():,} in all; {found}"
+    counts = np.bincount(np.bincount(cluster_ids))
+    yield cluster_line({int(size): int(counts[size]) for size in np.flatnonzero(counts) if size})
 
 
-def summarise(outcome: Outcome, cluster_ids: Array) -> str:
-    lines = (
+def as_text(lines: Iterable[Line]) -> str:
+    wrapped = (
         textwrap.fill(printable(text), 118, initial_indent=f"{label:10}", subsequent_indent=" " * 10)
-        for label, text in summary_lines(outcome, cluster_ids)
+        for label, text in lines
     )
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, wrapped))

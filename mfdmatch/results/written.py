@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.columns.column import Cells
-from mfdmatch.native import Array
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.tables import Table
 from mfdmatch.tables.arrow import to_arrow

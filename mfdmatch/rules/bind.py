@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from mfdmatch._native import in_parallel
 from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, stacked
 from mfdmatch.columns.infer import infer_readings
 from mfdmatch.columns.pairing import pair_columns, plain_name
 from mfdmatch.columns.records import HANDFUL
 from mfdmatch.errors import MfdmatchError, did_you_mean
-from mfdmatch.native import in_parallel
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.rules import derive
 from mfdmatch.rules.ids import column_in, named_column

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array, kernel
 from mfdmatch.columns.column import TIME_KINDS, Cells, Column, calendar, measured_column, merged, stacked, text_column
 from mfdmatch.columns.distinct import Numbering, Strings, from_arrow, hash_strings, mix
 from mfdmatch.columns.normalise import equality_keys
 from mfdmatch.columns.times import HAS_CLOCK, HAS_DATE, HAS_YEAR, time_gap
-from mfdmatch.native import Array, kernel
 from mfdmatch.rules.statements import Statement
 from mfdmatch.tables.arrow import strings
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.column import TEXT_KINDS, TIME_KINDS
 from mfdmatch.columns.edits import Scratch, decode, edit_distance, new_scratch
 from mfdmatch.columns.numbers import kilometres
 from mfdmatch.columns.records import CLOCK, NUMBER, PLACE, TEXT, Records, side_of
 from mfdmatch.columns.times import time_gap
-from mfdmatch.native import Array, helper, kernel
 from mfdmatch.rules.statements import SECONDS, Statement, Word
 
 ABSOLUTE, RELATIVE, EDITS, DISTINCT = range(4)

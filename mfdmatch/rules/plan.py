@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mfdmatch._native import Array
 from mfdmatch.columns.column import TEXT_KINDS, Column
 from mfdmatch.columns.distinct import told_apart
 from mfdmatch.columns.records import Records, distinct_rows, pack, row_hashes
-from mfdmatch.native import Array
 from mfdmatch.rules.bind import Schema
 from mfdmatch.rules.derive import combined
 from mfdmatch.rules.limits import DISTINCT, Limit, Limits, bind_limit

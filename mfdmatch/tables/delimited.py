@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from mfdmatch._native.threads import in_chunks, thread_count
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native.threads import in_chunks, thread_count
 from mfdmatch.tables.arrow import string_buffers, string_bytes
 from mfdmatch.tables.dialect import Dialect, find_dialect
 from mfdmatch.tables.files import head, line_at, owned

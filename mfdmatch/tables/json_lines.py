@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from mfdmatch._native.threads import thread_count
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native.threads import thread_count
 from mfdmatch.tables.arrow import one_array, string_bytes, strings, to_arrow, to_numpy
 from mfdmatch.tables.files import head
 from mfdmatch.tables.layout import SAMPLE_ROWS

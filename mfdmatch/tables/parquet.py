@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mfdmatch.native.threads import thread_count
+from mfdmatch._native.threads import thread_count
 from mfdmatch.tables.arrow import strings
 from mfdmatch.tables.files import damaged
 from mfdmatch.tables.limits import check_column_count, check_expansion

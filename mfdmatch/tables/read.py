@@ -100,7 +100,7 @@ def table_of_cells(name: str, cells: pa.Table, frame: Any = None, skipped_lines:
     check_column_count(cells.num_columns, name)
     columns = cells.columns
     if any(column.type != pa.string() for column in columns):
-        from mfdmatch.native.threads import in_parallel
+        from mfdmatch._native.threads import in_parallel
         from mfdmatch.tables.values import as_text
 
         columns = in_parallel(as_text, columns)

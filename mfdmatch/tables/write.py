@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
+from mfdmatch._native.threads import in_parallel, thread_count
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.native.threads import in_parallel, thread_count
 from mfdmatch.tables.arrow import strings
 from mfdmatch.tables.files import FilePath, is_gzip_name
 from mfdmatch.tables.limits import MIB

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from datasets import payments, people
-from mfdmatch import auto
-from mfdmatch.job import Labels, Rows, prepare
+from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.fit import fit
+from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import read_table
 
@@ -18,8 +20,9 @@ def test_most_true_pairs_are_found_among_few(generator, rows, blocker, way):
     data = generator.generate(replace(generator.SHAPE, rows=rows))
     tables = [read_table(table) for table in data.tables]
     job = prepare(Rows(tables, [None] * len(tables)), Rules(), Labels.none())
-    space = auto.Space(job)
-    pairs, how = auto.find_candidates(space, auto.fit(space), blocker)
+    corpus = Corpus(job)
+    blockers = choose_blockers(blocker, fit(corpus), job.records.size)
+    pairs, how = find_candidates(corpus, blockers), str(blockers)
     entity = data.entity[job.row_of_record]
     sizes = np.bincount(entity)
     assert way in how

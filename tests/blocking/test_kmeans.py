@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from datasets import flights, people
-from mfdmatch import auto
+from mfdmatch._native import use_threads
 from mfdmatch.blocking.kmeans import kmeans_pairs
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.job import Labels, Rows, prepare
-from mfdmatch.native import use_threads
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import read_table
 
@@ -18,7 +18,7 @@ from mfdmatch.tables import read_table
 def block(*frames):
     tables = [read_table(frame) for frame in frames]
     job = prepare(Rows(tables, [None] * len(tables)), Rules(), Labels.none())
-    return job, kmeans_pairs(job.records, auto.Space(job).index)
+    return job, kmeans_pairs(job.records, Corpus(job).index)
 
 
 @pytest.mark.parametrize(("generator", "files", "least"), [(flights, 1, 0.95), (people, 1, 0.9), (people, 2, 0.9)])
@@ -44,7 +44,7 @@ def test_row_order_and_threads_change_nothing():
 
 def test_near_equal_rows_give_bounded_pairs_that_reach_every_row():
     rows = 10_000
-    job, keys = block(pd.DataFrame({"name": [f"acme trading company {at:x}q" for at in range(rows)]}))
+    job, keys = block(pd.DataFrame({"name": [f"acme trading match_rates {at:x}q" for at in range(rows)]}))
     assert len(keys) <= 56 * rows
     assert len(np.unique(pairs_of(keys))) == job.records.size == rows
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mfdmatch.job import Labels, Rows, prepare
+from mfdmatch.pipeline.constraints import Scored, connect, settle
+from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
-from mfdmatch.settle import Scored, connect, settle
 from mfdmatch.tables import read_table
 
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mfdmatch._native import kernel
 from mfdmatch.columns import numbers, shapes
 from mfdmatch.columns.numbers import decimal_mark, kilometres, parse_numbers, parse_places
-from mfdmatch.native import kernel
 from tests.columns.cells import buffers
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100)

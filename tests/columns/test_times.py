@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mfdmatch._native import kernel
 from mfdmatch.columns import shapes, times
 from mfdmatch.columns.times import HAS_CLOCK, HAS_DATE, HAS_YEAR, day_order, parse_times, time_gap
-from mfdmatch.native import kernel
 from tests.columns.cells import buffers
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100)

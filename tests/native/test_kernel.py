@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import pytest
 
-from mfdmatch.native import in_chunks, kernel, use_threads
+from mfdmatch._native import in_chunks, kernel, use_threads
 
 MAIN = """
 import sys, numpy as np
-from mfdmatch.native import kernel
+from mfdmatch._native import kernel
 from other import bump
 
 @kernel
@@ -25,7 +25,7 @@ print(total(np.arange(4)), "numba" in sys.modules)
 
 def test_cached_code_runs_without_numba_and_follows_its_helpers(tmp_path):
     def run(step):
-        helper = f"from mfdmatch.native import helper\n@helper\ndef bump(x):\n    return x + {step}\n"
+        helper = f"from mfdmatch._native import helper\n@helper\ndef bump(x):\n    return x + {step}\n"
         (tmp_path / "other.py").write_text(helper)
         environment = os.environ | {"MFDMATCH_CACHE": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
         return subprocess.check_output([sys.executable, tmp_path / "main.py"], env=environment, text=True).strip()

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import mfdmatch
 from mfdmatch.cli import cli
-from mfdmatch.results.result import Result
+from mfdmatch.result import Result
 from mfdmatch.tables import ReadOptions
 
 EVERYTHING = "-o out.csv --pairs p.csv --merged m.parquet --report r.html --save model"

@@ -11,14 +11,15 @@ import pytest
 import mfdmatch
 from mfdmatch.blocking.keys import Key, Part
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.job import Labels, Rows, prepare
-from mfdmatch.pipeline import Options, run
+from mfdmatch.pipeline.job import Labels, Rows, prepare
+from mfdmatch.pipeline.options import Options
+from mfdmatch.pipeline.run import run
+from mfdmatch.pipeline.timing import Stages
+from mfdmatch.result import Result
 from mfdmatch.results import store
-from mfdmatch.results.result import Result
 from mfdmatch.results.store import load_model, save_model
 from mfdmatch.rules.bind import Schema
 from mfdmatch.tables import read_table
-from mfdmatch.timing import Stages
 
 ROOT = Path(__file__).parents[2]
 FLIGHTS, RULES = ROOT / "datasets/flights.csv", ROOT / "rules/flights.mfd"

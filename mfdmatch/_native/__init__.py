@@ -1,0 +1,16 @@
+"""Compiled kernels and the threads that run them."""
+
+from mfdmatch._native.kernel import Array, helper, kernel, popcount, prefetch
+from mfdmatch._native.threads import in_chunks, in_parallel, thread_count, use_threads
+
+__all__ = [
+    "Array",
+    "helper",
+    "in_chunks",
+    "in_parallel",
+    "kernel",
+    "popcount",
+    "prefetch",
+    "thread_count",
+    "use_threads",
+]

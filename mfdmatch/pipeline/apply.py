@@ -1,0 +1,31 @@
+"""Apply a model: block, compare and score, connect, cluster."""
+
+from dataclasses import replace
+from functools import partial
+
+from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
+from mfdmatch.pipeline.clusters import THRESHOLD, decide, plausible_components
+from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.options import Options
+from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.pipeline.scores import match_probabilities, score_pairs, without_vetoed
+from mfdmatch.pipeline.timing import Stages
+
+
+def apply(corpus: Corpus, model: Model, options: Options, stages: Stages) -> Outcome:
+    threshold = THRESHOLD if options.threshold is None else options.threshold
+    if options.cardinality != "auto":
+        model = replace(model, cardinality=options.cardinality)
+    blockers = choose_blockers(options.blocker, model, corpus.job.records.size)
+    with stages("candidates", "finding candidates"):
+        pairs = find_candidates(corpus, blockers)
+    with stages("compare", f"comparing {len(pairs):,} pairs"):
+        scored, vetoed = without_vetoed(corpus.job, score_pairs(corpus, model, pairs), 0.0)
+    with stages("decide", "weighing pairs against their rivals"):
+        components = plausible_components(corpus, model, scored)
+    with stages("cluster", "clustering"):
+        clustering = decide(corpus, model, components, threshold)
+    clustering = replace(clustering, overruled=clustering.overruled + vetoed)
+    own_scores = partial(match_probabilities, corpus, model)
+    return Outcome(corpus, model, clustering, "auto", threshold, model.cardinality, blockers, len(pairs), own_scores)

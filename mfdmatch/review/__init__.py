@@ -1,0 +1,1 @@
+"""Explanations, questions for a person, and the page that shows them."""

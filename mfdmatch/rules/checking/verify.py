@@ -1,0 +1,84 @@
+"""`mfdmatch.check`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from mfdmatch._native import Array
+from mfdmatch.columns.distinct import from_arrow
+from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
+from mfdmatch.results.written import files_in, written_clusters
+from mfdmatch.rules.checking.findings import Check, Finding
+from mfdmatch.rules.checking.outliers import odd_rows, pairing, repeats, strays
+from mfdmatch.rules.ids import find_ids
+from mfdmatch.rules.limits import DISTINCT, Limit
+from mfdmatch.rules.parse import load_rules
+from mfdmatch.rules.statements import Statement
+from mfdmatch.tables import ReadOptions, Table, read_table
+
+
+def _own_columns(tables: Sequence[Table]) -> list[Table]:
+    """Each file of a linked table without the columns that only the other fills."""
+    filled = [{name for name in table.text.column_names if len(from_arrow(table.text[name]).data)} for table in tables]
+    texts = [table.text.drop_columns(list(set.union(*filled) - own)) for table, own in zip(tables, filled, strict=True)]
+    return [Table(table.name, text, text) for table, text in zip(tables, texts, strict=True)]
+
+
+def parsed_codes(records: Records, column: int) -> Array:
+    """Each record's value; -1 where it is missing or did not parse."""
+    codes = records.codes[:, column]
+    if records.engines[column] == TEXT:
+        return codes
+    return np.where(np.isnan(np.append(records.number, np.nan)[codes]), -1, codes)
+
+
+def groups_by(records: Records, columns: Sequence[int]) -> Array:
+    """For each record, a number for its combination of values; -1 if it lacks one."""
+    groups = parsed_codes(records, columns[0])
+    for column in columns[1:]:
+        codes = parsed_codes(records, column)
+        groups = np.where((groups < 0) | (codes < 0), -1, pairing(groups, codes.astype(np.uint64)).codes)
+    return groups
+
+
+def _test(job: Job, rule: Statement, limit: Limit, groups: Array, left: tuple[int, ...] | None) -> Finding:
+    codes = parsed_codes(job.records, limit.column)[job.record_of_row]
+    groups = np.where(codes < 0, -1, groups)
+    if limit.mode == DISTINCT:
+        odd = repeats(codes.astype(np.uint64), groups)
+    else:
+        odd = odd_rows(job.records, job.record_of_row, limit, groups)
+    return Finding.of(rule, left, limit, groups, odd)
+
+
+def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
+    plan = job.plan
+    for dependency in plan.dependencies:
+        if dependency.left:
+            groups = groups_by(job.records, dependency.left)[job.record_of_row]
+            yield _test(job, dependency.rule, dependency.limit, groups, dependency.left)
+    if clusters is not None:
+        for rule, limit in plan.guarantees:
+            yield _test(job, rule, limit, clusters, None)
+        for rule, column in plan.matches:
+            groups = parsed_codes(job.records, column)[job.record_of_row]
+            yield Finding.of(rule, (column,), None, groups, strays(clusters.astype(np.uint64), groups))
+
+
+def check(table: Any, rules: Any, *, id: str | Sequence[str] | None = None, read: ReadOptions | None = None) -> Check:
+    """Verify the dependencies in a rules file, and its guarantees too if the table has a `cluster_id` column.
+
+    `table` is a path, or a pandas, polars or Arrow table; `rules` is a path or the rules' text.
+
+    >>> import pandas as pd
+    >>> gates = pd.DataFrame({"gate": ["B7", "b7", "B7", "C1"], "terminal": ["2", "2", "3", "3"]})
+    >>> check(gates, "gate -> terminal").violations["id"].to_pylist()
+    ['3']
+    """
+    parsed, whole = load_rules(rules), read_table(table, read or ReadOptions())
+    tables = _own_columns(files) if len(files := files_in(whole)) > 1 else files
+    job = prepare(Rows(tables, find_ids(tables, parsed, id)), parsed, Labels.none())
+    findings = sorted(_findings(job, written_clusters(tables)), key=lambda finding: finding.rule.line.number)
+    return Check(whole, job, findings)
