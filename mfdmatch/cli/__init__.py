@@ -5,14 +5,17 @@ import gc
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
 from mfdmatch import __version__, terminal
 from mfdmatch.errors import MfdmatchError
 
-COMMANDS = [
+_IN_HELP_ORDER = [
     "link",
+    "join",
+    "review",
     "explain",
     "check",
     "suggest",
@@ -22,6 +25,7 @@ COMMANDS = [
     "impact",
     "simulate",
 ]
+COMMANDS = [name for name in _IN_HELP_ORDER if find_spec(f"{__name__}.{name}")]
 
 
 class _LazyGroup(click.Group):
