@@ -1,23 +1,31 @@
 """`mfdmatch.link`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
+from mfdmatch.inputs import Columns, DaskClient, DaskFrame, LabelsSource, RulesSource, TableSource
 from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options, check_options
 from mfdmatch.pipeline.run import run
 from mfdmatch.pipeline.timing import Stages
-from mfdmatch.result import Result, model_from, refuse_model
+from mfdmatch.result import ModelSource, Result, model_from, refuse_model
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import ReadOptions, read_table
 
+if TYPE_CHECKING:
+    from mfdmatch.results.previous import Previous
+
 
 def read_rows(
-    sources: Sequence[Any], rules: Any, id: str | Sequence[str] | None, model: Any, read: ReadOptions | None
+    sources: Sequence[TableSource],
+    rules: RulesSource | None,
+    id: Columns | None,
+    model: ModelSource | None,
+    read: ReadOptions | None,
 ) -> tuple[Rows, Rules, Model | None]:
     """The tables with their ids, the rules in force, and the model, which is checked against both."""
     parsed = load_rules(rules)
@@ -32,21 +40,37 @@ def read_rows(
     return Rows(tables, ids_for(model, tables, id)), parsed, model
 
 
+def _read_labels(source: LabelsSource | None, rows: Rows) -> Labels:
+    if source is None:
+        return Labels.none()
+    from mfdmatch.review.labels import read_labels
+
+    return read_labels(source, rows)
+
+
+def _read_previous(source: TableSource | Result | None, rows: Rows) -> "Previous | None":
+    if source is None:
+        return None
+    from mfdmatch.results.previous import read_previous
+
+    return read_previous(source.to_arrow() if isinstance(source, Result) else source, rows)
+
+
 def link(
-    left: Any,
-    right: Any = None,
+    left: TableSource | DaskFrame,
+    right: TableSource | DaskFrame | None = None,
     *,
-    rules: Any = None,
-    id: str | Sequence[str] | None = None,
+    rules: RulesSource | None = None,
+    id: Columns | None = None,
     method: str = "auto",
     blocker: str = "auto",
     threshold: float | None = None,
     cardinality: str = "auto",
-    labels: Any = None,
-    model: Any = None,
-    previous: Any = None,
+    labels: LabelsSource | None = None,
+    model: ModelSource | None = None,
+    previous: TableSource | Result | None = None,
     threads: int | None = None,
-    scheduler: Any = None,
+    scheduler: str | DaskClient | None = None,
     read: ReadOptions | None = None,
 ) -> Result:
     """Find the rows that are the same thing, in one table or between two.
@@ -73,28 +97,21 @@ def link(
         return link_frames(sources, scheduler, **_given(arguments))
     with use_threads(threads):
         with stages("read", "reading"):
-            rows, rules, model = read_rows(sources, rules, id, model, read)
-            if labels is not None:
-                from mfdmatch.review.labels import read_labels
-
-                labels = read_labels(labels, rows)
-            if previous is not None:
-                from mfdmatch.results.previous import read_previous
-
-                previous = read_previous(previous.to_arrow() if isinstance(previous, Result) else previous, rows)
+            rows, parsed, fitted = read_rows(cast(list[TableSource], sources), rules, id, model, read)
+            labelled, earlier = _read_labels(labels, rows), _read_previous(previous, rows)
         with stages("columns", "reading the columns"):
-            job = prepare(rows, rules, labels or Labels.none(), cardinality, model and model.schema)
-        if rules.of("merge"):
+            job = prepare(rows, parsed, labelled, cardinality, fitted.schema if fitted else None)
+        if parsed.of("merge"):
             from mfdmatch.results.merge import check_policies
 
             check_policies(job)
         if method == "auto":
-            outcome = run(job, options, stages, model)
+            outcome = run(job, options, stages, fitted)
         else:
             from mfdmatch.paper import run_method
 
             outcome = run_method(job, options, stages)
-        return Result(outcome, stages, labels=labels, previous=previous)
+        return Result(outcome, stages, labels=labelled, previous=earlier)
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import FilePath, RowId
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
@@ -156,7 +157,7 @@ class Result:
         """One row for each cluster, with cluster_id and cluster_size. The rules' `merge` lines choose its cells."""
         return self.merged_arrow().to_pandas()
 
-    def explain(self, a: Any, b: Any) -> "Explanation":
+    def explain(self, a: RowId, b: RowId) -> "Explanation":
         """Why the rows with these ids are together or apart. With two tables, `a` is in the first."""
         from mfdmatch.results.ids import find_pair
         from mfdmatch.review.explain import explain
@@ -200,7 +201,10 @@ class Result:
         return self.summary
 
 
-def model_from(source: Any) -> Model:
+ModelSource: TypeAlias = FilePath | Result | Model
+
+
+def model_from(source: ModelSource) -> Model:
     if isinstance(source, Result):
         if source.outcome.model is None:
             raise refuse_model(source.outcome.method)

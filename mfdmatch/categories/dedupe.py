@@ -9,6 +9,7 @@ from mfdmatch.categories.aliases import alias_groups
 from mfdmatch.categories.categorymap import CategoryMap
 from mfdmatch.categories.entities import Entities
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import AliasesSource
 
 
 def as_list(values: Any, name: str) -> list[Any]:
@@ -50,7 +51,12 @@ def count_values(values: Any, counts: Any = None) -> dict[Any, int]:
     return totals
 
 
-def dedupe_categories(values: Any, counts: Any = None, *, aliases: Any = None) -> CategoryMap:
+def dedupe_categories(
+    values: Iterable[object],
+    counts: Iterable[float] | Mapping[str, float] | None = None,
+    *,
+    aliases: AliasesSource | None = None,
+) -> CategoryMap:
     """Map each value of a column to its canonical value, the commonest spelling of the same thing.
 
     `values` are the column's cells, or its distinct values with their `counts`, or a mapping from value to count.

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mfdmatch.categories.aliases import alias_groups
 from mfdmatch.categories.dedupe import count_values
 from mfdmatch.categories.entities import Entities
+from mfdmatch.inputs import AliasesSource
 
 
 def _holds_numbers(X: Any) -> bool:
@@ -43,7 +44,7 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
     [['California'], ['California'], ['Ohio']]
     """
 
-    def __init__(self, *, aliases: Any = None) -> None:
+    def __init__(self, *, aliases: AliasesSource | None = None) -> None:
         self.aliases = aliases
 
     def __sklearn_tags__(self) -> Any:

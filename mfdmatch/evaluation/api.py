@@ -1,28 +1,40 @@
 """`mfdmatch.evaluate`."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation import metrics
-from mfdmatch.evaluation.linked import Linked, cells, read_linked, read_scores
 from mfdmatch.evaluation.mistakes import Mistake, worst_mistakes
 from mfdmatch.evaluation.report import MISTAKE_COLUMNS, Evaluation
+from mfdmatch.evaluation.rows import ResultRows, result_rows
 from mfdmatch.evaluation.sweep import sweep_pairs, sweep_rows
 from mfdmatch.evaluation.truth import Truth, read_truth
+from mfdmatch.inputs import Columns, TableSource
 from mfdmatch.tables import ReadOptions, Table, read_table
+from mfdmatch.tables.linked import read_scores, trimmed
 from mfdmatch.tables.table import unique_names
 
 
+@runtime_checkable
+class LinkResult(Protocol):
+    """What `link` returns."""
+
+    @property
+    def cluster_ids(self) -> np.ndarray: ...
+
+    def to_arrow(self) -> pa.Table: ...
+
+
 def evaluate(
-    result: Any,
-    truth: Any,
+    result: LinkResult | TableSource,
+    truth: TableSource,
     *,
-    id: str | Sequence[str] = (),
-    pairs: Any = None,
+    id: Columns = (),
+    pairs: TableSource | None = None,
     worst: int = 3,
     read: ReadOptions | None = None,
 ) -> Evaluation:
@@ -37,8 +49,8 @@ def evaluate(
     """
     if worst < 0:
         raise MfdmatchError(f"worst is {worst}; give 0 or more")
-    table = read_table(result.to_arrow() if hasattr(result, "cluster_ids") else result)
-    linked = read_linked(table, [id] if isinstance(id, str) else id or ())
+    table = read_table(result.to_arrow() if isinstance(result, LinkResult) else result)
+    linked = result_rows(table, [id] if isinstance(id, str) else id or ())
     known = read_truth(read_table(truth, read or ReadOptions()), linked)
     scores, clusters, entities = linked.scores[known.rows], linked.clusters[known.rows], known.entities
     side = None if linked.side is None else linked.side[known.rows]
@@ -68,10 +80,10 @@ def evaluate(
     )
 
 
-def _judge_pairs(table: Table, linked: Linked, known: Truth) -> tuple[np.ndarray, np.ndarray]:
+def _judge_pairs(table: Table, linked: ResultRows, known: Truth) -> tuple[np.ndarray, np.ndarray]:
     """The score of each distinct pair that counts, and whether it is a true one."""
     columns = [table.column_name(name) for name in ("left_id", "right_id", "match_score")]
-    left, right = linked.find_pairs(table, cells(table, columns[0]), cells(table, columns[1]))
+    left, right = linked.find_pairs(table, trimmed(table, columns[0]), trimmed(table, columns[1]))
     entity = np.full(len(linked.ids), -1)
     entity[known.rows] = known.entities
     apart = left != right if linked.side is None else linked.side[left] != linked.side[right]
@@ -81,7 +93,7 @@ def _judge_pairs(table: Table, linked: Linked, known: Truth) -> tuple[np.ndarray
     return read_scores(table, columns[2])[counted], (entity[left] == entity[right])[counted]
 
 
-def _with_rows(mistakes: list[Mistake], linked: Linked, known: Truth) -> pd.DataFrame:
+def _with_rows(mistakes: list[Mistake], linked: ResultRows, known: Truth) -> pd.DataFrame:
     facts = [(n, m.kind, m.pairs, m.size, m.parts) for n, m in enumerate(mistakes, 1) for _ in m.rows]
     places = np.concatenate([np.zeros(0, int), *(mistake.rows for mistake in mistakes)])
     rows = known.rows[places]

@@ -10,8 +10,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.evaluation.linked import Linked, cells, is_empty, labels, named, positions
+from mfdmatch.evaluation.rows import ResultRows, named, positions
 from mfdmatch.tables import Table
+from mfdmatch.tables.linked import group_numbers, is_empty, trimmed
 
 _ENTITY_HEADER = re.compile(r"(true[ _]?)?(entity|cluster|group|class)([ _]?id)?", re.IGNORECASE)
 _PARTNER_HEADER = re.compile(r"right|duplicate|match|same|other|^id[ _]?[2b]$", re.IGNORECASE)
@@ -26,7 +27,7 @@ class Truth:
     names: pa.Array  # the entities as the user knows them
 
 
-def read_truth(table: Table, linked: Linked) -> Truth:
+def read_truth(table: Table, linked: ResultRows) -> Truth:
     columns = [name for name in table.text.column_names if name != "source_file"]
     if len(columns) < 2:
         raise MfdmatchError(f"{table.name} needs two columns: id,entity, or the two ids of each true pair")
@@ -39,17 +40,17 @@ def read_truth(table: Table, linked: Linked) -> Truth:
     return _from_pairs(table, linked, columns[0], columns[1])
 
 
-def _labels_every_row(table: Table, linked: Linked, first_column: str, second_column: str) -> bool:
+def _labels_every_row(table: Table, linked: ResultRows, first_column: str, second_column: str) -> bool:
     """Whether the table lists each row once, and not just because it has each pair in both orders."""
-    first, second = cells(table, first_column), cells(table, second_column)
+    first, second = trimmed(table, first_column), trimmed(table, second_column)
     if len(first) != len(linked.ids) or len(first.unique()) != len(linked.ids.unique()):
         return False
     partner = positions(second, first)
     return bool((partner < 0).any() or (partner[partner] != np.arange(len(first))).any())
 
 
-def _from_entities(table: Table, linked: Linked, id_column: str, entity_column: str) -> Truth:
-    ids, names = cells(table, id_column), cells(table, entity_column)
+def _from_entities(table: Table, linked: ResultRows, id_column: str, entity_column: str) -> Truth:
+    ids, names = trimmed(table, id_column), trimmed(table, entity_column)
     if not linked.shared_ids:
         rows = linked.find(ids)
     elif "source_file" in table.text.column_names:
@@ -66,18 +67,18 @@ def _from_entities(table: Table, linked: Linked, id_column: str, entity_column: 
     if not len(known):
         raise MfdmatchError(f"{table.name} gives no row an entity; fill in its column {entity_column}")
     rows, ids, names = rows[known], ids.take(known), names.take(known)
-    entities = labels(names)
+    entities = group_numbers(names)
     covered, first, listing = np.unique(rows, return_index=True, return_inverse=True)
     if (clashes := entities != entities[first][listing]).any():
         raise MfdmatchError(f"{table.name} gives id {ids[clashes.argmax()].as_py()!r} two entities; keep one of them")
     return Truth("entities", covered, entities[first], names.take(first))
 
 
-def _from_pairs(table: Table, linked: Linked, left_column: str, right_column: str) -> Truth:
-    left, right = cells(table, left_column), cells(table, right_column)
+def _from_pairs(table: Table, linked: ResultRows, left_column: str, right_column: str) -> Truth:
+    left, right = trimmed(table, left_column), trimmed(table, right_column)
     same = ~is_empty(left) & ~is_empty(right)
     for column in named(table, "label"):
-        said = pc.utf8_lower(cells(table, column))
+        said = pc.utf8_lower(trimmed(table, column))
         answer = positions(said, pa.array(_SAME + _DIFFERENT, pa.large_string()))
         if (answer < 0).any():
             row = int(answer.argmin())

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array, in_chunks, use_threads
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import Columns, FilePath, Frame, TableSource
 from mfdmatch.lookup.placing import Placed, Placer
 from mfdmatch.pipeline.clusters import THRESHOLD
 from mfdmatch.pipeline.corpus import Corpus
@@ -17,14 +18,15 @@ from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.run import run
 from mfdmatch.pipeline.timing import Stages
-from mfdmatch.result import Result, model_from
+from mfdmatch.result import ModelSource, Result, model_from
 from mfdmatch.results.reuse import ids_for
-from mfdmatch.results.written import files_in, written_clusters
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow
+from mfdmatch.tables.linked import Linked
 from mfdmatch.tables.values import text_of
 
 _ROWS_AT_ONCE = 256
+_Frame = TypeVar("_Frame", bound=Frame)
 
 
 def _table(name: str, text: pa.Table) -> Table:
@@ -62,10 +64,10 @@ class Matcher:
 
     def __init__(
         self,
-        known: Any,
-        model: Any,
+        known: TableSource,
+        model: ModelSource,
         *,
-        id: str | Sequence[str] | None = None,
+        id: Columns | None = None,
         threshold: float = THRESHOLD,
         read: ReadOptions | None = None,
     ) -> None:
@@ -77,11 +79,12 @@ class Matcher:
         table = read_table(known, self._read)
         if not table.text.num_rows:
             raise MfdmatchError(f"{table.name} has no rows to match against. Give the table of known rows.")
-        given = files_in(table) if self._new_side else [table]
+        linked = Linked(table)
+        given = linked.files if self._new_side else [table]
         tables = [*given, _no_rows(self._model, self._new_side)][: self._new_side + 1]
         ids = ids_for(self._model, tables, id)
         job = self._job(tables, ids)
-        if (clusters := written_clusters(given)) is None:
+        if not linked.has_clusters:
             result = Result(run(job, Options(threshold=threshold), Stages(), self._model), Stages())
             corpus, clusters, self._cluster_ids = (
                 result.outcome.corpus,
@@ -90,6 +93,7 @@ class Matcher:
             )
         else:
             corpus = Corpus(job, self._model.frequencies)
+            clusters = linked.clusters_by_file() if self._new_side else linked.clusters()
             self._cluster_ids = _as_written(given[0], "cluster_id")
         self._ids = _as_written(given[0], ids[0]) if ids[0] else to_arrow(np.arange(job.rows.sizes[0]) + 1)
         self._placer = Placer(corpus, self._model, clusters, threshold)
@@ -129,6 +133,14 @@ class Matcher:
 
         return Placed(*map(np.concatenate, zip(*in_chunks(place, text.num_rows, _ROWS_AT_ONCE), strict=True)))
 
+    @overload
+    def match(self, new_rows: Mapping[str, object]) -> dict[str, object]: ...
+    @overload
+    def match(self, new_rows: FilePath) -> pa.Table: ...
+    @overload
+    def match(self, new_rows: Sequence[Mapping[str, object]]) -> list[dict[str, object]]: ...
+    @overload
+    def match(self, new_rows: _Frame) -> _Frame: ...
     def match(self, new_rows: Any) -> Any:
         """For each new row: `match_id`, its best known row; that row's `cluster_id`; and `match_score`.
 

@@ -11,6 +11,7 @@ from mfdmatch._native import Array, use_threads
 from mfdmatch.categories import duplicate_statistics, read_map
 from mfdmatch.categories.estimator import CategoryDeduplicator
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import TableSource
 from mfdmatch.ml.arguments import check_number, check_seed_and_threads, listed
 from mfdmatch.ml.dataset import Dataset, prepare
 from mfdmatch.ml.impact_result import ColumnStatistics, ImpactResult
@@ -27,7 +28,7 @@ Split = tuple[Array, Array]  # training rows, test rows
 
 
 def impact(
-    source: Any,
+    source: TableSource,
     *,
     target: str,
     column: str,

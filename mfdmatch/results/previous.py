@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, packed_keys, told_apart
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import TableSource
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.pipeline.job import Rows
 from mfdmatch.tables import Table, read_table
-from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
+from mfdmatch.tables.arrow import strings, to_arrow
+from mfdmatch.tables.linked import Linked
 from mfdmatch.terminal import counted, printable
 
 _LISTED = 5
@@ -29,20 +29,9 @@ class Previous:
     rows_gone: int
 
 
-def _cluster_ids(table: Table) -> Array:
-    if "cluster_id" not in table.text.column_names:
-        raise MfdmatchError(f"{table.name} has no cluster_id column; give a file that `mfdmatch link` wrote")
-    cells = table.text["cluster_id"]
-    if not (whole := to_numpy(pc.match_substring_regex(cells, r"^[0-9]{1,18}$"))).all():
-        row = int(whole.argmin())
-        raise MfdmatchError(
-            f"{table.name}, row {row + 1}: the cluster_id is {(cells[row].as_py() or '')[:80]!r}; write a whole number"
-        )
-    return to_numpy(cells.cast(pa.int64()))
-
-
-def _sides(earlier: Table, rows: Rows) -> Array:
+def _sides(linked: Linked, rows: Rows) -> Array:
     """Which table each earlier row is from: by its file's name where that is still in use, or else by order."""
+    earlier = linked.table
     own = any("source_file" in table.text.column_names for table in rows.tables)
     renamed = "input_source_file" in earlier.text.column_names
     two_files = "source_file" in earlier.text.column_names and (renamed or not own or len(rows.tables) == 2)
@@ -53,8 +42,7 @@ def _sides(earlier: Table, rows: Rows) -> Array:
         )
     if not two_files:
         return np.zeros(earlier.text.num_rows, bool)
-    sources = one_array(earlier.text["source_file"]).dictionary_encode(null_encoding="encode")
-    before = [name or "" for name in sources.dictionary.to_pylist()]
+    before, file_of_row = linked.sources
     if len(before) > 2:
         raise MfdmatchError(
             f"source_file in {earlier.name} names {len(before)} files; give the output of a two-file job"
@@ -65,8 +53,8 @@ def _sides(earlier: Table, rows: Rows) -> Array:
             (at, side) for at, name in enumerate(before) for side in (0, 1) if spelling(name) == spelling(now[side])
         ]
         if kept and spelling(now[0]) != spelling(now[1]):
-            return to_numpy(sources.indices) != (kept[0][0] != kept[0][1])
-    return to_numpy(sources.indices) == 1
+            return file_of_row != (kept[0][0] != kept[0][1])
+    return file_of_row == 1
 
 
 def _hashes(text: pa.Table, names: list[str]) -> Array:
@@ -95,10 +83,11 @@ def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | 
     return Numbering(told_apart(_hashes(earlier.text, shared)[chosen])).find(told_apart(_hashes(table.text, shared)))
 
 
-def read_previous(source: Any, rows: Rows) -> Previous:
+def read_previous(source: TableSource, rows: Rows) -> Previous:
     earlier = read_table(source)
     earlier = earlier if earlier.frame is None else replace(earlier, name="the earlier result")
-    ids, sides, found = _cluster_ids(earlier), _sides(earlier, rows), []
+    linked = Linked(earlier)
+    ids, sides, found = linked.cluster_ids(), _sides(linked, rows), []
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
         found.append(np.append(ids[sides == side], -1)[_earlier_rows(earlier, sides == side, table, id_column)])
     cluster_ids = np.concatenate(found)

@@ -1,5 +1,3 @@
-"""To write the stored model again, after a deliberate change of format: `python tests/results/test_store.py`."""
-
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -129,7 +127,3 @@ def test_a_missing_or_oversized_file_is_refused(saved, monkeypatch):
         monkeypatch.setattr(store, "MOST_BYTES", limit)
         with pytest.raises(MfdmatchError, match="over the limit"):
             load_model(saved)
-
-
-if __name__ == "__main__":
-    save_model(mfdmatch.link(FLIGHTS, rules=RULES).outcome.model, STORED)

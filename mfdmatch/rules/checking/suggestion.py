@@ -4,7 +4,6 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from mfdmatch._native import Array
 from mfdmatch.api import link
 from mfdmatch.columns.records import TEXT
 from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.inputs import Columns, TableSource
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.pipeline.job import Job
 from mfdmatch.result import Result
@@ -177,7 +177,7 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
 
 
 def suggest(
-    left: Any, right: Any = None, *, id: str | Sequence[str] | None = None, read: ReadOptions | None = None
+    left: TableSource, right: TableSource | None = None, *, id: Columns | None = None, read: ReadOptions | None = None
 ) -> str:
     """The text of a commented rules file for one table, or for linking two.
 

@@ -1,15 +1,14 @@
 """`mfdmatch.check`."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import from_arrow
 from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.inputs import Columns, RulesSource, TableSource
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
-from mfdmatch.results.written import files_in, written_clusters
 from mfdmatch.rules.checking.findings import Check, Finding
 from mfdmatch.rules.checking.outliers import odd_rows, pairing, repeats, strays
 from mfdmatch.rules.ids import find_ids
@@ -17,6 +16,7 @@ from mfdmatch.rules.limits import DISTINCT, Limit
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Statement
 from mfdmatch.tables import ReadOptions, Table, read_table
+from mfdmatch.tables.linked import Linked
 
 
 def _own_columns(tables: Sequence[Table]) -> list[Table]:
@@ -67,7 +67,9 @@ def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
             yield Finding.of(rule, (column,), None, groups, strays(clusters.astype(np.uint64), groups))
 
 
-def check(table: Any, rules: Any, *, id: str | Sequence[str] | None = None, read: ReadOptions | None = None) -> Check:
+def check(
+    table: TableSource, rules: RulesSource, *, id: Columns | None = None, read: ReadOptions | None = None
+) -> Check:
     """Verify the dependencies in a rules file, and its guarantees too if the table has a `cluster_id` column.
 
     `table` is a path, or a pandas, polars or Arrow table; `rules` is a path or the rules' text.
@@ -78,7 +80,9 @@ def check(table: Any, rules: Any, *, id: str | Sequence[str] | None = None, read
     ['3']
     """
     parsed, whole = load_rules(rules), read_table(table, read or ReadOptions())
-    tables = _own_columns(files) if len(files := files_in(whole)) > 1 else files
+    linked = Linked(whole)
+    tables = _own_columns(linked.files) if len(linked.files) > 1 else linked.files
+    clusters = linked.clusters_by_file() if linked.has_clusters else None
     job = prepare(Rows(tables, find_ids(tables, parsed, id)), parsed, Labels.none())
-    findings = sorted(_findings(job, written_clusters(tables)), key=lambda finding: finding.rule.line.number)
+    findings = sorted(_findings(job, clusters), key=lambda finding: finding.rule.line.number)
     return Check(whole, job, findings)

@@ -1,4 +1,4 @@
-"""The output of `link`, read back: each row's cluster, score, file and id."""
+"""The rows of the result under evaluation, and the ids by which the truth names them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,43 +10,15 @@ import pyarrow.compute as pc
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables import Table
-from mfdmatch.tables.arrow import one_array
-
-
-def cells(table: Table, column: str) -> pa.Array:
-    """A column's text, trimmed; an empty cell is ""."""
-    return one_array(pc.utf8_trim_whitespace(table.text[column].cast(pa.large_string()).fill_null("")))
-
-
-def labels(values: pa.Array) -> np.ndarray:
-    """Equal values get equal integers; each empty cell gets one of its own."""
-    codes = values.dictionary_encode().indices.to_numpy().astype(np.int64)
-    empty = is_empty(values)
-    codes[empty] = codes.max(initial=0) + 1 + np.arange(empty.sum())
-    return codes
-
-
-def is_empty(values: pa.Array) -> np.ndarray:
-    return pc.binary_length(values).to_numpy() == 0
+from mfdmatch.tables.linked import Linked, is_empty, trimmed
 
 
 def named(table: Table, name: str) -> list[str]:
     return [column for column in table.text.column_names if column.casefold() == name]
 
 
-def read_scores(table: Table, column: str) -> np.ndarray:
-    text = cells(table, column)
-    try:
-        scores = pc.if_else(is_empty(text), None, text).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid as error:
-        raise MfdmatchError(f"{column} in {table.name} must hold numbers or be empty: {error}") from None
-    if np.isinf(scores).any():
-        raise MfdmatchError(f"{column} in {table.name} is infinite in row {np.isinf(scores).argmax() + 1}; clear it")
-    return scores
-
-
 @dataclass(frozen=True)
-class Linked:
+class ResultRows:
     table: Table
     clusters: np.ndarray
     scores: np.ndarray  # NaN where there is none
@@ -83,7 +55,7 @@ class Linked:
 
     def sides_of(self, table: Table, column: str) -> np.ndarray:
         """Which file each cell of a column names, with or without its folder and extension."""
-        names = cells(table, column).dictionary_encode()
+        names = trimmed(table, column).dictionary_encode()
         sides = []
         for name in names.dictionary.to_pylist():
             exact = [side for side, file in enumerate(self.files) if file == name]
@@ -98,16 +70,13 @@ def positions(values: pa.Array, among: pa.Array) -> np.ndarray:
     return pc.index_in(values, value_set=among).fill_null(-1).to_numpy().astype(np.int64)
 
 
-def read_linked(table: Table, id_columns: Sequence[str]) -> Linked:
-    names, count = table.text.column_names, table.text.num_rows
-    if "cluster_id" not in names:
-        raise MfdmatchError(f"{table.name} has no cluster_id column; give the file that `mfdmatch link` wrote")
+def result_rows(table: Table, id_columns: Sequence[str]) -> ResultRows:
+    linked, count = Linked(table), table.text.num_rows
+    clusters = linked.clusters().astype(np.int64)
     if not count:
         raise MfdmatchError(f"{table.name} has no rows, so there is nothing to evaluate")
-    files, side = [], None
-    if "source_file" in names and len((sources := cells(table, "source_file").dictionary_encode()).dictionary) == 2:
-        files, side = sources.dictionary.to_pylist(), sources.indices.to_numpy()
-    parts = [np.arange(count)] if side is None else [np.flatnonzero(side == file) for file in (0, 1)]
+    files, side = ([file.name for file in linked.files], linked.file_of_row) if len(linked.files) > 1 else ([], None)
+    parts = [np.flatnonzero(linked.file_of_row == file) for file in range(len(linked.files))]
     if len(id_columns) > len(parts):
         raise MfdmatchError(f"--id was given {len(id_columns)} times, but {table.name} comes from {len(parts)} file(s)")
     wanted: Sequence[str | None]
@@ -116,10 +85,10 @@ def read_linked(table: Table, id_columns: Sequence[str]) -> Linked:
         *(_ids(table, rows, name) for rows, name in zip(parts, wanted, strict=False)), strict=True
     )
     ids = pa.concat_arrays(ids_by_file).take(np.argsort(np.concatenate(parts), kind="stable"))
-    return Linked(
+    return ResultRows(
         table=table,
-        clusters=labels(cells(table, "cluster_id")),
-        scores=read_scores(table, "match_score") if "match_score" in names else np.full(count, np.nan),
+        clusters=clusters,
+        scores=linked.scores(),
         files=files,
         side=side,
         ids=ids,
@@ -131,7 +100,7 @@ def read_linked(table: Table, id_columns: Sequence[str]) -> Linked:
 def _ids(table: Table, rows: np.ndarray, wanted: str | None) -> tuple[str, pa.Array]:
     """The ids of one file's rows, and where they come from."""
     for column in [wanted] if wanted else named(table, "id"):
-        ids = cells(table, column).take(rows)
+        ids = trimmed(table, column).take(rows)
         if len(ids.unique()) == len(ids) and not is_empty(ids).any():
             return f"column {column}", ids
     if wanted:

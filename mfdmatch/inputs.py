@@ -1,0 +1,35 @@
+"""The types of what public functions take. Frames go by what they can do, so that naming them imports no library."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, TypeAlias
+
+from mfdmatch.tables.files import FilePath
+from mfdmatch.tables.table import Table
+
+
+class Frame(Protocol):
+    """A pandas, polars or Arrow table, or any other that can hand its columns to Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+class LazyFrame(Protocol):
+    """A polars query."""
+
+    def lazy(self) -> object: ...
+
+
+class DaskFrame(Protocol):
+    def __dask_graph__(self) -> object: ...
+
+
+class DaskClient(Protocol):
+    def scheduler_info(self) -> object: ...
+
+
+TableSource: TypeAlias = FilePath | Frame | LazyFrame | Table
+RulesSource: TypeAlias = FilePath  # or the rules' text
+Columns: TypeAlias = str | Sequence[str]
+RowId: TypeAlias = str | int
+LabelsSource: TypeAlias = TableSource | Sequence[tuple[RowId, RowId, str]]
+AliasesSource: TypeAlias = Mapping[str, str | Iterable[str]] | Iterable[Iterable[str]]
