@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from datasets.generator import Row
 from datasets.invented.cells import Format, Kind, typo
-from datasets.invented.themes import Theme
+from datasets.invented.themes.general import Theme
 from datasets.invented.words import World
 
 _CASES: tuple[Format, ...] = (str, str, str, str.lower, str.upper)
@@ -25,17 +25,21 @@ class Habit:
 
 
 class Copier:
-    def __init__(self, world: World, theme: Theme, kinds: dict[str, Kind], entities: list[Row], sources: int) -> None:
+    def __init__(
+        self, world: World, theme: Theme, kinds: dict[str, Kind], entities: list[Row], sources: int, tidy: bool
+    ) -> None:
         self.world, self.kinds, self.entities = world, kinds, entities
         self.core = [name for name in kinds if theme.columns[name][1] == 1]
         self.moves = [name for name in theme.moves if name in kinds] if len(set(kinds) - set(theme.moves)) > 2 else []
-        self.move_rate = world.pick([0, 0.03, 0.1, 0.3])
+        self.move_rate = world.pick([0, 0.03] if tidy else [0, 0.03, 0.1, 0.3])
         self.holders: dict[tuple[str, str], set[int]] = defaultdict(set)
         for number, entity in enumerate(entities):
             for name in kinds:
                 self.holders[name, entity[name]].add(number)
         world.errors = world.scale(0.3, 2)
         dirt, gaps, variety = world.scale(0.02, 0.5), world.pick([0, 0.1, 0.3, 0.7]), world.pick([0, 0.2, 0.5, 0.9])
+        if tidy:
+            world.errors, dirt, gaps = world.scale(0.3, 1), world.scale(0.01, 0.05), world.pick([0, 0.1])
         self.habits: list[dict[str, Habit]] = [{} for _ in range(sources)]
         care = [world.pick([0.1, 1, 1, 1.5]) for _ in self.habits]
         cases = [world.pick(_CASES)] * sources

@@ -1,4 +1,4 @@
-"""What invented tables are about. A theme yields true entities without end, look-alikes one after another."""
+"""Themes whose copies may be filthy. Each yields true entities without end, look-alikes one after another."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
