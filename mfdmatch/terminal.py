@@ -23,6 +23,10 @@ def show_progress() -> None:
     _last_shown = time.monotonic()
 
 
+def is_command_line() -> bool:
+    return _last_shown is not None
+
+
 def progress(text: str, at_once: bool = False) -> None:
     """Say what is being done, if nothing has been said for a while."""
     global _last_shown

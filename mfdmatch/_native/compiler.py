@@ -1,7 +1,9 @@
-"""Compile a kernel with numba into machine code that needs nothing but the C library."""
+"""Compile a kernel with numba: into machine code that needs only the C library, or for numba itself to run."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
+from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -12,6 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
+from mfdmatch._native.kernel import helpers, popcount, prefetch
+
 # No reference counts and no exceptions, so the code does not call back into numba or Python.
 _OPTIONS: Any = {
     "_nrt": False,
@@ -20,6 +24,7 @@ _OPTIONS: Any = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+_SIGNATURE = (types.intp,)  # the address of the flattened arguments
 _known: set[Callable[..., Any]] = set()
 
 
@@ -41,10 +46,14 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
-_INSTRUCTIONS: dict[str, Callable[..., Any]] = {
-    "popcount": lambda bits: lambda bits: _popcount(bits),  # type: ignore[call-arg]
-    "prefetch": lambda array, flat_index: lambda array, flat_index: _prefetch(array, flat_index),  # type: ignore[call-arg]
-}
+@overload(popcount, jit_options=_OPTIONS, strict=False)
+def _popcount_in_kernels(bits: Any) -> Any:
+    return lambda bits: _popcount(bits)  # type: ignore[call-arg]
+
+
+@overload(prefetch, jit_options=_OPTIONS, strict=False)
+def _prefetch_in_kernels(array: Any, flat_index: Any) -> Any:
+    return lambda array, flat_index: _prefetch(array, flat_index)  # type: ignore[call-arg]
 
 
 def _numba_type(layout: Any) -> Any:
@@ -76,44 +85,65 @@ def _unpacker(layout: Any) -> Any:
     kind = _numba_type((tuple, layout))
 
     def emit(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        words = (builder.load(builder.gep(args[0], [cgutils.intp_t(at)])) for at in count())
+        start = builder.inttoptr(args[0], ir.IntType(64).as_pointer())
+        words = (builder.load(builder.gep(start, [cgutils.intp_t(at)])) for at in count())
         return _rebuild(target, builder, kind, words)
 
-    return intrinsic(lambda context, words: (kind(words), emit))
+    return intrinsic(lambda context, address: (kind(address), emit))
 
 
-def compile_kernel(
-    function: Callable[..., Any],
-    layout: Any,
-    symbol: str,
-    helpers: set[Callable[..., Any]],
-    instructions: dict[str, Callable[..., Any]],
-    machine: Any,
-) -> bytes:
-    """An object file whose `symbol` runs the function on arguments of this layout, by numba's calling convention."""
-    for name, stand_in in instructions.items():
-        if stand_in not in _known:
-            overload(stand_in, jit_options=_OPTIONS, strict=False)(_INSTRUCTIONS[name])
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the user's own code. Ours needs machine integers, which Python's are not."""
+    config: Any = numba.config
+    disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = disabled
+
+
+def _returning(address: int) -> int:
+    return run(*unpack(address))  # type: ignore[name-defined]  # noqa: F821
+
+
+def _silent(address: int) -> int:
+    run(*unpack(address))  # type: ignore[name-defined]  # noqa: F821
+    return 0
+
+
+def _entry(function: Callable[..., Any], layout: Any, symbol: str) -> Callable[[int], int]:
+    """A function named `symbol` that unpacks the arguments and calls the kernel."""
     for new in (helpers | {function}) - _known:
         register_jitable(**_OPTIONS)(new)
-    _known.update(helpers, instructions.values(), [function])
+    _known.update(helpers, [function])
+    # Globals and not a closure, which numba cannot cache. It files code by name, and so follows the kernel's helpers.
+    code = (_returning if function.__annotations__.get("return") else _silent).__code__
+    names = {"__name__": __name__, "run": function, "unpack": _unpacker(layout)}
+    return FunctionType(code.replace(co_name=symbol, co_qualname=symbol), names)
 
-    unpack = _unpacker(layout)
 
-    def returning(words: Any) -> int:
-        return function(*unpack(words))
+@_jit_enabled()
+def plain_entry(
+    function: Callable[..., Any], layout: Any, symbol: str, on_compiling: Callable[[], None]
+) -> Callable[[bytes], int]:
+    """The kernel on packed arguments, as numba compiles, caches and loads any function."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(_entry(function, layout, symbol))
+    with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
+        compiled.enable_caching()
+    compiled.compile(_SIGNATURE)
+    if compiled.stats.cache_misses:
+        on_compiling()
+    return lambda words: int(compiled(np.frombuffer(words, np.int64).ctypes.data))
 
-    def silent(words: Any) -> int:
-        function(*unpack(words))
-        return 0
 
-    entry = returning if function.__annotations__.get("return") else silent
-    compiled: Any = numba.njit(types.int64(types.CPointer(types.int64)), **_OPTIONS)(entry)
-    (signature,) = compiled.signatures
-    module, name = (
-        llvm.parse_assembly(compiled.inspect_llvm(signature)),
-        compiled.overloads[signature].fndesc.mangled_name,
-    )
+@_jit_enabled()
+def object_file(function: Callable[..., Any], layout: Any, symbol: str, machine: Any) -> bytes:
+    """Machine code whose `symbol` runs the function on arguments of this layout, by numba's calling convention."""
+    entry = _entry(function, layout, symbol)
+    compiled: Any = numba.njit(types.int64(*_SIGNATURE), **_OPTIONS)(entry)
+    module = llvm.parse_assembly(compiled.inspect_llvm(_SIGNATURE))
+    name = compiled.overloads[_SIGNATURE].fndesc.mangled_name
     for defined in (*module.functions, *module.global_variables):
         if not defined.is_declaration and defined.name != name:
             defined.linkage = "internal"
@@ -123,5 +153,5 @@ def compile_kernel(
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
     if runtime := [f.name for f in module.functions if f.name.startswith(("numba_", "NRT_", "Py"))]:
-        raise TypeError(f"kernel {function.__name__} needs a runtime: it calls {', '.join(runtime)}")
+        raise TypeError(f"it needs a runtime, for {', '.join(runtime)}")
     return machine.emit_object(module)

@@ -1,36 +1,34 @@
 """numba kernels that start without numba.
 
 Importing numba and loading its own cache takes half a second, which is most of a small run. So a kernel
-is compiled once to self-contained machine code, and later runs load that with llvmlite alone.
+is compiled once to self-contained machine code, and later runs load that with llvmlite alone. Where
+that cannot be relied on, numba itself runs and caches the same kernel.
 
 A kernel takes C-contiguous arrays, numbers, and named tuples of those, and returns an int or nothing. It
 releases the GIL. It cannot allocate or assign slices, and indexes are not checked: callers own the buffers.
 """
 
-import ctypes
-import hashlib
 import os
 import struct
 import threading
+import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, update_wrapper
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mfdmatch.terminal import progress
+from mfdmatch import terminal
+from mfdmatch._native import machine_code
+from mfdmatch._native.identity import Layout, symbol_of
+from mfdmatch._native.machine_code import Entry
+from mfdmatch.errors import MfdmatchError
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
-Layout = Any  # "int", "float", (dtype name, dimensions) or (named tuple class, layouts)
 
-_ENTRY = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)  # result, exception, words
-_CONVENTION = 3  # raise when the way arguments are passed changes, so that cached code is left alone
-_helpers: set[Callable[..., Any]] = set()
-_addresses: dict[str, int] = {}
+helpers: set[Callable[..., Any]] = set()
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
@@ -38,7 +36,7 @@ if hasattr(os, "register_at_fork"):
 
 def helper(function: Function) -> Function:
     """Mark a function that kernels call. It is inlined there, and stays plain Python elsewhere."""
-    _helpers.add(function)
+    helpers.add(function)
     return function
 
 
@@ -56,7 +54,7 @@ class kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self._entries: dict[Layout, Callable[..., int]] = {}
+        self._entries: dict[Layout, Entry] = {}
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> int:
@@ -66,10 +64,7 @@ class kernel:
             with _loading:
                 if layout not in self._entries:
                     self._entries[layout] = _load(self.function, layout)
-        result, exception = ctypes.c_int64(), ctypes.c_void_p()
-        if self._entries[layout](ctypes.byref(result), ctypes.byref(exception), struct.pack(f"{len(words)}q", *words)):
-            raise RuntimeError(f"kernel {self.function.__name__} failed")
-        return result.value
+        return self._entries[layout](struct.pack(f"{len(words)}q", *words))
 
 
 def _flatten(value: Any, words: list[int]) -> Layout:
@@ -87,93 +82,44 @@ def _flatten(value: Any, words: list[int]) -> Layout:
     return "int"
 
 
-def _fingerprint(function: Callable[..., Any], seen: dict[Any, str]) -> dict[Any, str]:
-    """The code of a function and of the helpers and constants that it uses, in whichever file."""
-    code = function.__code__
-    seen[function] = ""
-    parts: list[Any] = [code.co_code, code.co_consts, code.co_names, function.__defaults__]
-    for name in code.co_names:
-        value = function.__globals__.get(name)
-        if isinstance(value, np.ndarray):
-            parts.append((value.dtype.str, value.shape, value.tobytes()))
-        elif isinstance(value, int | float | tuple | np.generic):
-            parts.append(value)
-        elif callable(value) and value in _helpers and value not in seen:
-            _fingerprint(value, seen)
-    seen[function] = repr(parts)
-    return seen
+def _load(function: Callable[..., Any], layout: Layout) -> Entry:
+    _require_executable_memory()
+    symbol, failure = symbol_of(function, layout, helpers), None
 
+    def compile_for(machine: Any) -> bytes:
+        _announce_compiling()
+        if terminal.is_command_line():  # in a library, the setting would slow the caller's own numba code
+            os.environ.setdefault("NUMBA_OPT", "0")  # the kernel is optimised once, whole, afterwards
+        from mfdmatch._native.compiler import object_file
 
-def _describe(layout: Layout) -> Any:
-    if isinstance(layout, tuple):
-        return [_describe(part) for part in layout]
-    return getattr(layout, "_fields", layout)
+        return object_file(function, layout, symbol, machine)
 
+    if folder := machine_code.cache_folder():
+        try:
+            return machine_code.load(folder / f"{symbol}.o", compile_for)
+        except Exception as error:  # a fault of the kernel's own is raised again below
+            failure = error
+    from mfdmatch._native.compiler import plain_entry
 
-@cache
-def _cache_folder() -> Path:
-    from platformdirs import user_cache_dir
-
-    return Path(os.environ.get("MFDMATCH_CACHE") or user_cache_dir("mfdmatch"))
+    entry = plain_entry(function, layout, symbol, _announce_compiling)
+    if failure:
+        warnings.warn(f"kernel {function.__name__} runs through numba, which is slower: {failure}", stacklevel=3)
+    return entry
 
 
 @cache
-def _host() -> dict[str, str]:
+def _require_executable_memory() -> None:
     import llvmlite.binding as llvm
 
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()}
-
-
-def _target_machine() -> Any:
-    import llvmlite.binding as llvm
-
-    host = _host()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(**host, opt=2, reloc=relocation, codemodel="jitdefault", jit=True)
-
-
-def _machine_code(function: Callable[..., Any], layout: Layout, symbol: str) -> bytes:
-    path = _cache_folder() / f"{symbol}.o"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if stored[:32] == hashlib.sha256(stored[32:]).digest():
-            return stored[32:]
-    _announce_compiling()
-    from mfdmatch._native.compiler import compile_kernel
-
-    instructions: dict[str, Callable[..., Any]] = {"popcount": popcount, "prefetch": prefetch}
-    code = compile_kernel(function, layout, symbol, _helpers, instructions, _target_machine())
-    with suppress(OSError):  # with nowhere to write, each process compiles for itself
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(hashlib.sha256(code).digest() + code)
-        partial.replace(path)
-    return code
+    try:
+        llvm.check_jit_execution()
+    except PermissionError:
+        raise MfdmatchError(
+            "this system does not let the process run code that it compiles, which mfdmatch needs; allow that for "
+            "Python (systemd: MemoryDenyWriteExecute=no; SELinux: execmem), or run it elsewhere"
+        ) from None
 
 
 @cache
 def _announce_compiling() -> None:
-    progress("compiling kernels for this machine; later runs reuse them", at_once=True)
-
-
-@cache
-def _engine() -> Any:
-    import llvmlite.binding as llvm
-
-    machine = _target_machine()
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-
-
-def _load(function: Callable[..., Any], layout: Layout) -> Callable[..., int]:
-    import llvmlite.binding as llvm
-
-    identity = repr((_CONVENTION, list(_fingerprint(function, {}).values()), _describe(layout), _host()))
-    symbol = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
-    if symbol not in _addresses:
-        _engine().add_object_file(llvm.ObjectFileRef.from_data(_machine_code(function, layout, symbol)))
-        _engine().finalize_object()
-        _addresses[symbol] = _engine().get_function_address(symbol)
-    return _ENTRY(_addresses[symbol])
+    terminal.progress("compiling kernels for this machine; later runs reuse them", at_once=True)

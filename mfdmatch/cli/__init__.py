@@ -58,7 +58,6 @@ def cli() -> None:
 
 def main() -> None:
     # This process is ours, so start-up can be trimmed in ways that a library must not.
-    os.environ.setdefault("NUMBA_OPT", "0")  # kernels are optimised once, whole, in _native.compiler
     if sys.argv[1:2] == ["link"] and not any(word.startswith("--scheduler") for word in sys.argv):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, against ours
         gc.set_threshold(200_000)
