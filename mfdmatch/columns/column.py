@@ -19,8 +19,10 @@ from mfdmatch.columns.distinct import (
     sorted_unique,
     strings_of,
 )
+from mfdmatch.columns.meaning import OTHER, PHONE
 from mfdmatch.columns.normalise import equality_keys, is_digit, normalise
 from mfdmatch.columns.numbers import parse_numbers, parse_places
+from mfdmatch.columns.standard import national_numbers, standardised
 from mfdmatch.columns.times import HAS_CLOCK, HAS_YEAR, parse_times
 
 TEXT_KINDS = ("text", "name", "code", "category")
@@ -196,12 +198,12 @@ def measured_column(
     return merged(Column(kind, codes, keys, text, number, second, parts), unparsed & (np.diff(text.offsets) < 4))
 
 
-def _with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]]) -> Strings:
+def _with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]], latin: bool) -> Strings:
     import pyarrow.compute as pc
 
     text = folded.to_arrow()
     for alias in aliases:
-        spellings = normalise(strings_of(alias))[0]
+        spellings = normalise(strings_of(alias), latin=latin)[0]
         *others, usual = (spellings.text(at) for at in range(spellings.size))
         others = sorted(filter(None, others), key=len, reverse=True)
         if others:
@@ -234,15 +236,23 @@ def _read_clocks_alone(values: Strings, seconds: Array, offsets: Array, parts: A
 
 
 def encode(
-    cells: Cells, reading: Reading, markers: tuple[str, ...] = (), aliases: Sequence[tuple[str, ...]] = ()
+    cells: Cells,
+    reading: Reading,
+    markers: tuple[str, ...] = (),
+    aliases: Sequence[tuple[str, ...]] = (),
+    meaning: str = OTHER,
 ) -> Column:
     values = _unformatted(cells.values, reading) if reading.numeric else cells.values
-    folded, keys, missing = normalise(values, markers)
+    latin = meaning != OTHER
+    folded, keys, missing = normalise(values, markers, latin)
     if reading.kind in TEXT_KINDS:
-        if aliases:
-            folded = _with_aliases(folded, aliases)
-            keys = equality_keys(folded)
-        return merged(text_column(reading.kind, cells.codes, keys, folded), missing)
+        text = _with_aliases(folded, aliases, latin) if aliases else folded
+        if meaning == PHONE and not aliases:
+            text = national_numbers(cells.values)
+            missing |= np.diff(text.offsets) == 0
+        text = standardised(text, meaning)
+        keys = keys if text is folded else equality_keys(text)
+        return merged(text_column(reading.kind, cells.codes, keys, text), missing)
 
     second = parts = None
     if reading.kind == "place":

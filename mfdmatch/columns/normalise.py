@@ -119,14 +119,23 @@ def _fold(raw: Strings, places: Array, replacements: Strings, folded: Strings, f
         filler[i] = repeats and letters >= (3 if last == 120 else 4 if last == 48 else 6 if last == 57 else 1 << 30)
 
 
-def _fold_all(raw: Strings) -> tuple[Strings, Array]:
+def _in_latin(folded: str) -> str:
+    """Greek, Cyrillic, Armenian and Georgian letters as Latin ones. Other scripts would lose too much."""
+    if not ("\u0370" <= folded < "\u0590" or "\u10a0" <= folded < "\u1100"):
+        return folded
+    from anyascii import anyascii
+
+    return "".join(filter(str.isalnum, anyascii(folded).lower()))
+
+
+def _fold_all(raw: Strings, latin: bool = False) -> tuple[Strings, Array]:
     places, characters = np.zeros(1, np.int32), []
     if raw.data.max(initial=0) >= 128:
         places = np.zeros(CODE_POINTS, np.int32)
         _mark_characters(raw.data, places)
         points = np.flatnonzero(places)
         places[points], characters = np.arange(len(points)), [chr(point) for point in points]
-    replacements = strings_of([fold_character(character) for character in characters])
+    replacements = strings_of([(_in_latin if latin else str)(fold_character(character)) for character in characters])
     growth = np.ceil(np.diff(replacements.offsets) / np.diff(strings_of(characters).offsets)).max(initial=1)
     folded = Strings(running_total(np.zeros(raw.size, np.int8)), np.empty(len(raw.data) * int(growth), np.uint8))
     filler = np.empty(raw.size, np.bool_)
@@ -139,17 +148,17 @@ def equality_keys(folded: Strings) -> Array:
 
 
 @cache
-def _marker_keys(markers: tuple[str, ...]) -> Array:
-    return equality_keys(_fold_all(strings_of(markers))[0])
+def _marker_keys(markers: tuple[str, ...], latin: bool) -> Array:
+    return equality_keys(_fold_all(strings_of(markers), latin)[0])
 
 
-def normalise(raw: Strings, markers: tuple[str, ...] = ()) -> tuple[Strings, Array, Array]:
+def normalise(raw: Strings, markers: tuple[str, ...] = (), latin: bool = False) -> tuple[Strings, Array, Array]:
     """Folded text, a hash that equal values share, and whether each value is missing.
 
     Missing are blanks, bare punctuation, MARKERS, the given markers, and fillers such as 0000, 999999 and xxx.
     """
-    folded, missing = _fold_all(raw)
+    folded, missing = _fold_all(raw, latin)
     keys = equality_keys(folded)
-    for key in _marker_keys(MARKERS + markers):
+    for key in _marker_keys(MARKERS + markers, latin):
         missing |= keys == key
     return folded, keys, missing

@@ -6,6 +6,7 @@ from mfdmatch._native import Array
 from mfdmatch.columns.column import TEXT_KINDS
 from mfdmatch.columns.frequencies import RAREST, Frequencies
 from mfdmatch.columns.grams import GRAM_SLOTS
+from mfdmatch.columns.meaning import MEANINGS
 from mfdmatch.comparing.compare import plan_comparisons
 from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.plan import make_plan
@@ -34,7 +35,14 @@ def _check_schema(model: Model) -> int:
     expect(not any(field.sources for field in model.schema[len(written) :]), "a derived column")
     for field in model.schema:
         expect(field.role in _ROLES and field.kind in (*KINDS, "duration"), "a column's type")
-        expect(all(reading.kind == field.kind for reading in field.readings), "a column's spelling")
+        expect(field.meaning in MEANINGS, "a column's meaning")
+        expect(
+            all(
+                reading.kind == field.kind or (reading.kind, field.kind) == ("number", "place")
+                for reading in field.readings
+            ),
+            "a column's spelling",
+        )
         if field.sources and (field.readings or field.role != "id"):
             expect(len(field.readings) == files - field.sources.count(None), "a column's spelling")
     return files

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from mfdmatch._native import Array
+from mfdmatch.columns.meaning import OTHER
 from mfdmatch.comparing.measures import new_workspace
 from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
@@ -42,6 +43,11 @@ def _column_lines(job: Job) -> Iterator[Line]:
             by_role[_WHY_UNUSED[field.role]].append(names)
     yield "id", ", ".join(dict.fromkeys(name or "row number" for name in job.rows.id_columns))
     yield "columns", "; ".join(f"{kind}: {', '.join(names)}" for kind, names in (by_kind | by_role).items())
+    by_meaning = defaultdict(list)
+    for field in job.schema:
+        if field.role == "evidence" and field.meaning != OTHER:
+            by_meaning[field.meaning].append(field.name)
+    yield "meaning", "; ".join(f"{meaning}: {', '.join(names)}" for meaning, names in by_meaning.items())
     for name, (count, examples) in job.unparsed.items():
         yield "unparsed", f"{name}: {counted(count, 'cell')}, such as {', '.join(map(_short, examples))}"
     for field in job.schema:

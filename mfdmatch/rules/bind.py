@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from mfdmatch._native import in_parallel
-from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, stacked
+from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, measured_column, stacked
 from mfdmatch.columns.infer import infer_readings
+from mfdmatch.columns.meaning import BIRTH_DATE, CODES, ITS_OWN, LATITUDE, LONGITUDE, MONEY, NAMES_IT, OTHER, bearings
 from mfdmatch.columns.pairing import pair_columns, plain_name
-from mfdmatch.columns.records import HANDFUL
+from mfdmatch.columns.recognise import Glance, recognise
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.rules import derive
@@ -20,6 +21,9 @@ from mfdmatch.tables import Table
 
 MOST_EVIDENCE = 32  # columns; of more, the most telling are used
 _NEARLY_EMPTY = 0.01  # a column that is filled in fewer rows than this is no evidence
+# A value that all rows have may be what shows a few to be one thing. From this many, it is too common to count at all.
+_CONSTANT_FROM = 160
+_KIND_FOR_MEANING = {BIRTH_DATE: "datetime", **dict.fromkeys((MONEY, LATITUDE, LONGITUDE), "number")}
 _SPELLINGS = (str, str.casefold, plain_name)
 _WANTED_KIND = {"": "number", "%": "number", "km": "place", "edits": "", **dict.fromkeys(SECONDS, "datetime")}
 
@@ -33,6 +37,8 @@ class Field:
     readings: tuple[Reading, ...] = ()  # for each file
     kind: str = "text"
     role: str = "evidence"  # or why it is not: id, ignored, empty, constant, surplus
+    meaning: str = OTHER
+    order: int = 0  # its place among the columns of evidence: by name, so that the input's order changes nothing
 
     @property
     def in_every_file(self) -> bool:
@@ -84,18 +90,22 @@ def _table_fields(
     return fields
 
 
-def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules) -> tuple[Reading, ...]:
+def _declared_meaning(schema: Schema, at: int, rules: Rules) -> str:
+    return next((rule.choice for rule in reversed(schema.about(at, rules.of("mean")))), "")
+
+
+def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules, meaning: str) -> tuple[Reading, ...]:
     declared = schema.about(at, rules.of("declare"))
     measured = [rule.tolerance for rule in schema.about(at, rules.of("dependency", "require")) if rule.tolerance]
-    readings = infer_readings(
-        files,
-        declared[-1].choice if declared else "",
-        "".join(declared[-1].texts) if declared else "",
-        _markers(schema, at, rules),
-        _WANTED_KIND[measured[0].unit.text] if measured else "",
-    )
     computed = any(
         at in map(schema.find, rule.inputs) for rule in rules.of("let") if rule.choice not in derive.TEXT_FORMULAS
+    )
+    readings = infer_readings(
+        files,
+        declared[-1].choice if declared else "code" if meaning in CODES and not (measured or computed) else "",
+        "".join(declared[-1].texts) if declared else "",
+        _markers(schema, at, rules),
+        _WANTED_KIND[measured[0].unit.text] if measured else _KIND_FOR_MEANING.get(meaning, ""),
     )
     for reading in readings:
         if reading.undecided and (measured or computed):
@@ -115,14 +125,15 @@ def _role(field: Field, column: Column, ignored: bool, named: bool) -> str:
     present = column.codes[column.codes >= 0]
     if len(present) < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
         return "empty"
-    # In a handful of rows, a value that all have may be what shows them to be one thing.
-    return "constant" if present.min() == present.max() and len(column.codes) > HANDFUL else "evidence"
+    return "constant" if present.min() == present.max() and len(column.codes) >= _CONSTANT_FROM else "evidence"
 
 
-def _tellingness(column: Column) -> float:
-    """High for values that repeat, but rarely; 0 for a column where none does."""
+def _tellingness(column: Column, bearing: str) -> tuple[bool, bool, float]:
+    """Lowest for a column that names the thing or may do so, and then for those whose values vary most."""
     counts = np.sort(np.bincount(column.codes + 1)[1:])
-    return float(counts[counts > 1] @ np.log(len(column.codes) / counts[counts > 1]))
+    counts = counts[counts > 0]
+    may_name = bearing == ITS_OWN or (column.is_text and 2 * len(counts) > counts.sum())
+    return bearing != NAMES_IT, not may_name, -float(counts @ np.log(len(column.codes) / counts))
 
 
 class _Binder:
@@ -143,17 +154,36 @@ class _Binder:
         cells = derive.as_cells(self.columns[at])
         return [cells._replace(codes=codes) for codes in np.split(cells.codes, self.bounds[1:-1])]
 
+    def understood(self, schema: Schema, written: dict[int, list[Cells | None]]) -> Schema:
+        """The schema with a meaning and readings for those of these fields that have none yet."""
+        new = {at: [cells for cells in files if cells] for at, files in written.items() if not schema[at].readings}
+        if not new:
+            return schema
+
+        def look(at: int) -> tuple[tuple[Reading, ...], Glance]:
+            readings = _readings(schema, at, new[at], self.rules, _declared_meaning(schema, at, self.rules))
+            return readings, Glance.at(schema[at].name, readings[0].kind, new[at])
+
+        fields, (first_readings, glances) = list(schema), zip(*in_parallel(look, new), strict=True)
+        for at, readings, seen in zip(new, first_readings, recognise(glances), strict=True):
+            meaning = _declared_meaning(schema, at, self.rules) or seen
+            if meaning in CODES and readings[0].kind != "code":
+                readings = _readings(schema, at, new[at], self.rules, meaning)
+            fields[at] = replace(schema[at], readings=readings, meaning=meaning)
+        return Schema(fields)
+
     def read(self, schema: Schema, at: int, files: list[Cells | None]) -> Field:
-        field, present = schema[at], [cells for cells in files if cells]
-        readings = field.readings or _readings(schema, at, present, self.rules)
+        field, readings = schema[at], schema[at].readings
         aliases = [rule.texts for rule in schema.about(at, self.rules.of("alias"))]
         ways, markers = iter(readings), _markers(schema, at, self.rules)
         parts = [
-            encode(cells, next(ways), markers, aliases) if cells else absent_column(readings[0].kind, rows)
+            encode(cells, next(ways), markers, aliases, field.meaning)
+            if cells
+            else absent_column(readings[0].kind, rows)
             for cells, rows in zip(files, np.diff(self.bounds), strict=True)
         ]
         self.columns[at] = stacked(parts)
-        return replace(field, readings=readings, kind=readings[0].kind)
+        return replace(field, kind=readings[0].kind)
 
     def derived(self, schema: Schema, at: int, rule: Statement) -> Field:
         inputs = [schema.find(word) for word in rule.inputs]
@@ -162,9 +192,25 @@ class _Binder:
                 raise word.error(f"{word.text} is not defined yet. Move its `let` above this one.")
         if rule.choice in derive.TEXT_FORMULAS:
             files = [cells and derive.piece_of(cells, rule) for cells in self.written(schema, inputs[0])]
-            return self.read(schema, at, files)
+            return self.read(self.understood(schema, {at: files}), at, files)
         self.columns[at] = derive.compute(rule, [self.columns[source] for source in inputs])
         return replace(schema[at], kind=self.columns[at].kind)
+
+    def _join_coordinates(self, schema: Schema, fields: list[Field]) -> None:
+        """Read the one latitude with the one longitude as a place, unless a rule is about either as a number."""
+        about = [rule for rule in self.rules.statements if rule.verb not in ("declare", "mean", "pair", "merge")]
+        ruled = {schema.find(word) for rule in about if rule.verb != "id" for word in (*rule.columns, *rule.inputs)}
+        found = [
+            [at for at, field in enumerate(fields) if (field.meaning, field.kind) == (meaning, "number")]
+            for meaning in (LATITUDE, LONGITUDE)
+        ]
+        if all(len(own) == 1 and own[0] not in ruled for own in found):
+            (north,), (east,) = found
+            latitudes, longitudes = self.columns[north].numbers(), self.columns[east].numbers()
+            on_earth = (np.abs(latitudes) <= 90) & (np.abs(longitudes) <= 360)
+            rows = np.arange(len(on_earth), dtype=np.int32)
+            self.columns[north] = measured_column("place", rows, np.where(on_earth, latitudes, np.nan), longitudes)
+            fields[north] = replace(fields[north], kind="place")
 
     def build(self, schema: Schema) -> tuple[Schema, list[Column]]:
         used = {
@@ -174,14 +220,19 @@ class _Binder:
             for word in (*rule.columns, *rule.inputs)
         }
 
+        needed = [at for at, field in enumerate(schema) if field.sources and (field.role != "id" or at in used)]
+        written = dict(zip(needed, in_parallel(partial(self.written, schema), needed), strict=True))
+        schema = self.understood(schema, written)
+
         def read(at: int) -> Field:
-            if schema[at].role == "id" and at not in used:
+            if at not in needed:
                 self.columns[at] = absent_column("text", self.bounds[-1])
                 return schema[at]
-            return self.read(schema, at, self.written(schema, at))
+            return self.read(schema, at, written.pop(at))
 
         fields = in_parallel(read, [at for at, field in enumerate(schema) if field.sources])
         fields += [self.derived(schema, at, rule) for at, rule in enumerate(self.rules.of("let"), len(fields))]
+        self._join_coordinates(schema, fields)
         return Schema(fields), [self.columns[at] for at in range(len(fields))]
 
 
@@ -210,9 +261,11 @@ def fit_schema(tables: Sequence[Table], rules: Rules, ids: Sequence[str | None])
     if not evidence:
         roles = ["evidence" if role == "constant" else role for role in roles]
     if len(evidence) > MOST_EVIDENCE:
-        evidence.sort(key=lambda at: (at not in named, -_tellingness(columns[at])))
+        bearing = bearings([field.meaning for field in schema])
+        evidence.sort(key=lambda at: (at not in named, *_tellingness(columns[at], bearing[at]), schema[at].name))
         roles = ["surplus" if at in evidence[MOST_EVIDENCE:] else role for at, role in enumerate(roles)]
-    return Schema(replace(field, role=role) for field, role in zip(schema, roles, strict=True)), columns
+    order = np.argsort(np.argsort([field.name for field in schema], kind="stable")).tolist()
+    return Schema(replace(field, role=roles[at], order=order[at]) for at, field in enumerate(schema)), columns
 
 
 def read_columns(tables: Sequence[Table], rules: Rules, schema: Schema) -> list[Column]:

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from mfdmatch.columns.meaning import MEANINGS
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.rules.statements import (
     COMPARATORS,
@@ -118,10 +119,10 @@ def _words(tree: Any, line: Line) -> tuple[Word, ...]:
     return () if tree is None else tuple(_word(token, line) for token in tree.children)
 
 
-def _one_of(words: tuple[Word, ...], choices: tuple[str, ...], what: str) -> str:
+def _one_of(words: tuple[Word, ...], choices: tuple[str, ...], what: str, also: tuple[str, ...] = ()) -> str:
     text = " ".join(word.text for word in words).lower()
     if text not in choices:
-        raise words[0].error(f"no {what} {text[:40]}; {did_you_mean(text[:40], choices)}")
+        raise words[0].error(f"no {what} {text[:40]}; {did_you_mean(text[:40], (*choices, *also))}")
     return text
 
 
@@ -174,9 +175,11 @@ def _parts(verb: str, children: list[Any], line: Line) -> dict[str, Any]:
         parts["tolerance"] = _tolerance(children[1], line)
     elif verb in ("alias", "missing"):
         parts["texts"] = tuple(_word(token, line).text for token in children[1:])
+    elif verb == "declare" and (said := " ".join(word.text.lower() for word in _words(children[1], line))) in MEANINGS:
+        parts["verb"], parts["choice"] = "mean", said
     elif verb == "declare":
         kind, *spelling = _words(children[1], line)
-        parts["choice"] = _one_of((kind,), KINDS, "type")
+        parts["choice"] = _one_of((kind,), KINDS, "type", MEANINGS)
         parts["texts"] = (_one_of(tuple(spelling), SPELLINGS, "spelling"),) if spelling else ()
     elif verb == "compare":
         parts["choice"] = _one_of(_words(children[1], line), COMPARATORS, "comparator")
@@ -197,4 +200,5 @@ def _statement(line: Line) -> Statement:
     except UnexpectedInput as error:
         raise _syntax_error(line, error) from None
     last = max(token.end_pos for token in tree.scan_values(lambda token: token is not None))
-    return Statement(line, line.text[:last].strip(), str(tree.data), **_parts(str(tree.data), tree.children, line))
+    parts: dict[str, Any] = {"verb": str(tree.data)} | _parts(str(tree.data), tree.children, line)
+    return Statement(line, line.text[:last].strip(), **parts)

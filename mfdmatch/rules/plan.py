@@ -34,6 +34,7 @@ class Plan:
     names: list[str]
     evidence: int  # how many columns are evidence
     comparators: list[str]  # from here on, for each column of evidence
+    meanings: list[str]
     weights: list[float]
     shared: list[bool]  # whether every file has it
     swaps: list[tuple[int, int]]
@@ -48,6 +49,7 @@ class Plan:
 
 def make_plan(schema: Schema, rules: Rules, two_files: bool) -> Plan:
     evidence = [at for at, field in enumerate(schema) if field.role == "evidence"]
+    evidence.sort(key=lambda at: schema[at].order)
     fields: list[tuple[int, ...]] = [(at,) for at in evidence]
 
     def column_of(*positions: int) -> int:
@@ -85,6 +87,7 @@ def make_plan(schema: Schema, rules: Rules, two_files: bool) -> Plan:
             said.choice if (said := last(at, "compare")) else _DEFAULT_COMPARATOR.get(schema[at].kind, "gap")
             for at in evidence
         ],
+        meanings=[schema[at].meaning for at in evidence],
         weights=[said.number if (said := last(at, "weight")) else 1.0 for at in evidence],
         shared=[schema[at].in_every_file for at in evidence],
         swaps=[(column_of(a), column_of(b)) for a, b in swapped if a in evidence and b in evidence],

@@ -9,6 +9,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.api import link
+from mfdmatch.columns.meaning import OTHER
 from mfdmatch.columns.records import TEXT
 from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.inputs import Columns, TableSource
@@ -53,15 +54,17 @@ def _declarations(job: Job) -> Iterator[str]:
     """What `link` worked out by itself, written down so that it can be corrected."""
     if any(job.rows.id_columns):
         yield f"id {names(dict.fromkeys(filter(None, job.rows.id_columns)))}"
-    by_kind, unused = defaultdict(list), []
+    by_kind, by_meaning, unused = defaultdict(list), defaultdict(list), []
     for field in job.schema:
         if len(set(field.sources) - {None}) == 2:
             yield f"pair {names(field.sources[:1])} with {names(field.sources[1:])}"  # type: ignore[arg-type]
         if field.role == "evidence":
-            by_kind[field.kind].append(field.name)
+            by_kind[field.readings[0].kind].append(field.name)
+            if field.meaning != OTHER:
+                by_meaning[field.meaning].append(field.name)
         elif field.role in ("empty", "constant") and field.name not in OUTPUT_COLUMNS:
             unused.append(field.name)
-    for kind, columns in by_kind.items():
+    for kind, columns in (by_kind | by_meaning).items():
         for start in range(0, len(columns), 6):
             yield f"column {names(columns[start : start + 6])}: {kind}"
     for field in job.schema:
@@ -186,6 +189,7 @@ def suggest(
     # Columns, as they were read
     id id
     column born: date
+    column born: birth date
     <BLANKLINE>
     """
     first = link(left, right, id=id, read=read)
