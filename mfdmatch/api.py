@@ -1,6 +1,7 @@
 """`mfdmatch.link`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
@@ -100,7 +101,13 @@ def link(
             rows, parsed, fitted = read_rows(cast(list[TableSource], sources), rules, id, model, read)
             labelled, earlier = _read_labels(labels, rows), _read_previous(previous, rows)
         with stages("columns", "reading the columns"):
-            job = prepare(rows, parsed, labelled, cardinality, fitted.schema if fitted else None)
+            job = prepare(
+                rows,
+                replace(parsed, recognising=method == "auto"),
+                labelled,
+                cardinality,
+                fitted.schema if fitted else None,
+            )
         if parsed.of("merge"):
             from mfdmatch.results.merge import check_policies
 

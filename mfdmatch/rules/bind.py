@@ -166,7 +166,7 @@ class _Binder:
 
         fields, (first_readings, glances) = list(schema), zip(*in_parallel(look, new), strict=True)
         for at, readings, seen in zip(new, first_readings, recognise(glances), strict=True):
-            meaning = _declared_meaning(schema, at, self.rules) or seen
+            meaning = _declared_meaning(schema, at, self.rules) or (seen if self.rules.recognising else OTHER)
             if meaning in CODES and readings[0].kind != "code":
                 readings = _readings(schema, at, new[at], self.rules, meaning)
             fields[at] = replace(schema[at], readings=readings, meaning=meaning)

@@ -70,6 +70,7 @@ class Rules:
     text: str = ""
     file: str = "rules"
     statements: list[Statement] = field(default_factory=list)
+    recognising: bool = True  # whether meanings that are not declared are worked out; the paper's methods know none
 
     def of(self, *verbs: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.verb in verbs]

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -22,7 +23,13 @@ N = 500  # small tables count as this many records
 
 
 def corpus_of(table, rules=""):
-    return Corpus(prepare(Rows([read_table(pd.DataFrame(table))], [None]), parse_rules(rules), Labels.none()))
+    return Corpus(
+        prepare(
+            Rows([read_table(pd.DataFrame(table))], [None]),
+            replace(parse_rules(rules), recognising=False),
+            Labels.none(),
+        )
+    )
 
 
 def all_pairs(corpus):
