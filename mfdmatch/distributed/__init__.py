@@ -9,7 +9,9 @@ from mfdmatch.errors import MfdmatchError
 
 def _require_dask() -> None:
     if not (find_spec("dask") and find_spec("distributed")):
-        raise MfdmatchError('a cluster needs Dask, which is not installed; run: pip install "mfdmatch[dask]"')
+        raise MfdmatchError(
+            'a cluster needs Dask, which is not installed; in your clone of mfdmatch, run: pip install ".[dask]"'
+        )
 
 
 def link_files(files: Sequence[str], output: str, scheduler: Any, **options: Any) -> str:

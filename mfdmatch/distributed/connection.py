@@ -1,6 +1,7 @@
 """Reach a cluster, and check that it can run the job."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -10,6 +11,7 @@ from typing import Any
 import dask
 from distributed import Client, get_client
 from distributed.comm import CommClosedError, get_address_host_port, normalize_address
+from distributed.versions import VersionMismatchWarning
 
 from mfdmatch import __version__
 from mfdmatch.distributed.tasks import Runner
@@ -31,7 +33,8 @@ def _open(scheduler: Any, as_default: bool) -> Client:
         # Checked first, because a client that fails on its address takes 20 s to go away.
         if isinstance(scheduler, str) and not scheduler.startswith("inproc:"):
             get_address_host_port(scheduler)
-        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=as_default)
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):  # checked below
+            return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=as_default)
     except OSError:
         raise MfdmatchError(
             f"no Dask scheduler answers at {scheduler} within {CONNECT_SECONDS:g} s; "
@@ -46,12 +49,34 @@ def _open(scheduler: Any, as_default: bool) -> Client:
 def _check_version(who: str, found: Any) -> None:
     if found != __version__:
         has = f"has mfdmatch {found}" if isinstance(found, str) else f"cannot import mfdmatch ({found})"
-        raise MfdmatchError(f'{who} {has}; run `pip install "mfdmatch[dask]=={__version__}"` there, and restart it')
+        raise MfdmatchError(
+            f'{who} {has}; there, run `pip install ".[dask]"` in a clone of mfdmatch {__version__}, and restart it'
+        )
+
+
+def _release(versions: Any, package: str) -> str:
+    parts = str(versions["packages"].get(package)).split(".")
+    return ".".join(parts[:2] if package == "python" else parts)
+
+
+def _check_dask_versions(client: Client) -> None:
+    """First of all, since a process with another Dask or Python may fail on any function that it is sent."""
+    found: Any = client.get_versions(check=False)
+    processes = {f"the scheduler {client.scheduler.address}": found["scheduler"]}
+    processes |= {f"the worker {address}": versions for address, versions in found["workers"].items()}
+    for who, versions in processes.items():
+        for package in ("python", "dask", "distributed"):
+            if (theirs := _release(versions, package)) != (ours := _release(found["client"], package)):
+                raise MfdmatchError(
+                    f"{who} has {package} {theirs}, and this process has {ours}; "
+                    "install one version everywhere, and restart the cluster"
+                )
 
 
 def _check(client: Client) -> None:
     """Ask through a function of the standard library, which a process without mfdmatch can still unpickle."""
     address = client.scheduler.address
+    _check_dask_versions(client)
     try:
         found = client.run_on_scheduler(resolve_name, _VERSION)
     except (ImportError, AttributeError) as error:
@@ -66,6 +91,7 @@ def _check(client: Client) -> None:
                 f"the scheduler {address} has had no worker for {WORKER_SECONDS:g} s; "
                 f"start one with `dask worker {address}`"
             ) from None
+        _check_dask_versions(client)
     for worker, found in client.run(resolve_name, _VERSION, on_error="return").items():
         if not isinstance(found, OSError):  # that one has just died, and Dask will do without it
             _check_version(f"the worker {worker}", found)

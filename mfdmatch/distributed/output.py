@@ -23,6 +23,7 @@ from mfdmatch.tables.files import files_named
 from mfdmatch.tables.outputs import output_format, write_failure
 
 _PART = re.compile(r"linked-\d{5,}\.parquet")
+_PARTIAL = ".partial-"
 _PIECES_AHEAD = 8
 
 
@@ -46,26 +47,50 @@ def check_output(output: str, inputs: Sequence[str | None], save: str | None) ->
             raise MfdmatchError(f"writing {output} would overwrite the input {name}; choose another folder")
     if save and Path(save).expanduser().resolve().is_relative_to(folder):
         raise MfdmatchError(f"the folder {output} is for the output's parts alone; save the model elsewhere")
-    if folder.exists() and (others := [name for name in os.listdir(folder) if not _PART.fullmatch(name)]):
+    held = os.listdir(folder) if folder.exists() else []
+    if others := [name for name in held if not _PART.fullmatch(name) and not name.startswith(_PARTIAL)]:
         raise MfdmatchError(
             f"the folder {output} holds {min(others)}, which is not an earlier output; name a new folder"
         )
-    with _hidden_beside(folder, output):
+    with _staging(folder, output):
         pass
 
 
 @contextmanager
-def _hidden_beside(folder: Path, name: str) -> Iterator[Path]:
-    hidden = folder.with_name(f".partial-{os.urandom(6).hex()}-{folder.name[-40:]}")
+def _staging(folder: Path, name: str) -> Iterator[Path]:
+    """A hidden folder for the new parts: inside one that exists, since that may be a mount point."""
+    hidden = (folder if folder.exists() else folder.parent) / f"{_PARTIAL}{os.urandom(6).hex()}"
     try:
         hidden.mkdir()
-        if folder.exists():
-            shutil.copymode(folder, hidden)
         yield hidden
     except OSError as error:
         raise write_failure(name, error) from None
     finally:
         shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _replace_parts(folder: Path, parts: list[Path]) -> None:
+    """Move the earlier parts aside and the new ones in. If that is cut short, move them all back."""
+    aside = folder / f".earlier-{os.urandom(6).hex()}"
+    moves = [(part, aside / part.name) for part in sorted(folder.iterdir()) if _PART.fullmatch(part.name)]
+    moves += [(part, folder / part.name) for part in parts]
+    aside.mkdir()
+    try:
+        for source, target in moves:
+            source.replace(target)
+    except BaseException:
+        try:
+            for source, target in reversed(moves):
+                if not source.exists() and target.exists():
+                    target.replace(source)
+            aside.rmdir()
+        except OSError as error:
+            raise MfdmatchError(
+                f"cannot move files in {folder} ({error.strerror}); parts of the earlier output are in {aside.name} "
+                "there, so move them back or name a new folder"
+            ) from None
+        raise
+    shutil.rmtree(aside, ignore_errors=True)
 
 
 def _file_labels(survey: Survey) -> list[str]:
@@ -106,14 +131,14 @@ def write_output(runner: Runner, survey: Survey, clusters: list[Later], output: 
         write_table(runner.stream("writing", parts, _PIECES_AHEAD), output)
         return
     folder = Path(output).expanduser().resolve()
-    with _hidden_beside(folder, output) as hidden:
+    with _staging(folder, output) as hidden:
         paths = [hidden / f"linked-{at:05}.parquet" for at in range(len(parts))]
         runner.keep("writing", [Later(_write_part, *own) for own in zip(parts, paths, strict=True)])
+        if hidden.parent == folder:
+            _replace_parts(folder, paths)
+            return
         for stray in set(hidden.iterdir()) - set(paths):  # left by a worker that died while it wrote
             stray.unlink()
-        for earlier in folder.iterdir() if folder.exists() else ():
-            if _PART.fullmatch(earlier.name):
-                earlier.unlink()
         hidden.replace(folder)
 
 

@@ -80,6 +80,27 @@ def test_a_worker_without_mfdmatch_is_named(client, source):
         client.run(restore, workers=[worker])
 
 
+def test_a_worker_with_another_dask_is_named(client, source):
+    def pretend():
+        from distributed import versions
+
+        versions.real = real = versions.get_package_info
+        versions.get_package_info = lambda names: real(names) | {"dask": "2020.1.0"}
+
+    def restore():
+        from distributed import versions
+
+        versions.get_package_info = versions.real
+
+    worker = min(client.nthreads())
+    client.run(pretend, workers=[worker])
+    try:
+        with pytest.raises(MfdmatchError, match=f"the worker {worker} has dask 2020.1.0, and this process has 20"):
+            link_frames([source], client)
+    finally:
+        client.run(restore, workers=[worker])
+
+
 def test_a_killed_worker_changes_nothing(client, source, shrink, monkeypatch, tmp_path):
     shrink(bytes=30_000, entries=400)
     link_files([source], str(tmp_path / "calm.csv"), None)
@@ -114,5 +135,5 @@ def test_a_malformed_address(source, address, tmp_path):
 
 def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setattr(package, "find_spec", lambda name: None)
-    with pytest.raises(MfdmatchError, match=r"mfdmatch\[dask\]"):
+    with pytest.raises(MfdmatchError, match=r'clone of mfdmatch, run: pip install "\.\[dask\]"'):
         link_files(["in.csv"], "out.csv", None)

@@ -1,6 +1,9 @@
 """Split over many tasks, a job gives what it gives on one machine. These run on Dask's synchronous scheduler."""
 
+import errno
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 import dask.dataframe as dd
 import numpy as np
@@ -10,7 +13,7 @@ import pytest
 
 import mfdmatch
 from datasets import people
-from mfdmatch.distributed import cells, link_files, link_frames
+from mfdmatch.distributed import cells, link_files, link_frames, output
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.tables import write_table
@@ -160,3 +163,23 @@ def test_tiny_tables(shrink, names):
 def test_options_that_cannot_work_are_refused_by_name(option):
     with pytest.raises(MfdmatchError, match=f"--{next(iter(option))} .*does not work on a cluster"):
         link_files(["in.csv"], "out.csv", None, **option)
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.EBUSY, "busy"), KeyboardInterrupt()])
+@pytest.mark.parametrize("failing_move", range(4))
+def test_earlier_parts_survive_until_the_new_are_in_place(tmp_path, monkeypatch, failing_move, failure):
+    new, moves, move = tmp_path / ".partial-new", count(), Path.replace
+    new.mkdir()
+    names = ["linked-00000.parquet", "linked-00001.parquet"]
+    for name in names:
+        (tmp_path / name).write_text("old"), (new / name).write_text("new")
+
+    def replace(source, target):
+        if next(moves) == failing_move:
+            raise failure
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(type(failure)):
+        output._replace_parts(tmp_path, [new / name for name in names])
+    assert {path.name: path.read_text() for path in tmp_path.iterdir() if path != new} == dict.fromkeys(names, "old")
