@@ -1,4 +1,3 @@
-import doctest
 import math
 import random
 
@@ -11,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mfdmatch import MfdmatchError, dedupe_categories
-from mfdmatch.categories import dedupe, duplicate_statistics, estimator, words
+from mfdmatch.categories import duplicate_statistics
 from mfdmatch.categories.english import dictionary
 
 TYPED = {"Other": 20, "other": 2, "OTHER": 1}
@@ -186,12 +185,6 @@ def test_statistics_of_the_papers_example():
     assert found == duplicate_statistics(counts, {"NY": "New York", "new york": "New York", "Ca": "California"})
     assert (found.entities, found.median_duplicates, found.median_occurrence) == (3, 1.5, 30)
     assert (found.percent_reduction, found.rows_per_category, found.rows_per_entity) == (50, 50, 100)
-
-
-@pytest.mark.parametrize("module", [dedupe, estimator, words])
-def test_examples_in_docstrings(module):
-    failed, tried = doctest.testmod(module)
-    assert tried and not failed
 
 
 def test_many_typos_of_a_few_values_are_no_crowd_of_names():

@@ -51,6 +51,31 @@ def test_polars():
     assert out.schema == given.schema and out["state"].to_list()[6:] == ["California", *["Texas"] * 3, None]
 
 
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+@pytest.mark.parametrize("beside", [STATES, [0.5] * 11])
+def test_whole_numbers_with_gaps_stay_whole(library, output, beside):
+    ids = [2**62 + 1] * 10 + [None]
+    given = pl.DataFrame({"id": ids, "other": beside})
+    given = given if library == "polars" else pd.DataFrame({"id": pd.array(ids, "Int64"), "other": beside})
+    out = CategoryDeduplicator().set_output(transform=output).fit_transform(given)
+    found = out[:, 0].tolist() if output == "default" else out["id"].to_list()
+    assert found[:10] == ids[:10] and pd.isna(found[10])
+
+
+def test_polars_columns_that_are_not_mapped_are_untouched():
+    others = {
+        "small": pl.Series([1, None] * 5 + [3], dtype=pl.Int8),
+        "ratio": pl.Series([float("nan"), None] * 5 + [0.1], dtype=pl.Float32),
+        "day": pl.Series(range(11)).cast(pl.Date),
+        "size": pl.Series(["small"] * 11, dtype=pl.Enum(["small", "large"])),
+    }
+    given = pl.DataFrame({"state": pl.Series(STATES, dtype=pl.Categorical), **others})
+    out = CategoryDeduplicator().set_output(transform="polars").fit_transform(given)
+    assert out.schema == given.schema and out.drop("state").equals(given.drop("state"))
+    assert out["state"][6] == "California" and given["state"][6] == "CA"
+
+
 def test_a_narrow_text_array_is_not_cut():
     fitted = CategoryDeduplicator().fit(frame()[["state"]].to_numpy())
     assert fitted.transform(np.array([["CA"]])).tolist() == [["California"]]
