@@ -1,5 +1,7 @@
 """Messages and progress on stderr. The library is silent until the command line turns them on."""
 
+import io
+import os
 import re
 import sys
 import time
@@ -16,6 +18,13 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def print_any_text() -> None:
+    """Make standard output take every character: as UTF-8 where it is redirected, or else spelled out."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        is_chosen = sys.stdout.isatty() or os.environ.get("PYTHONIOENCODING")
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def show_progress() -> None:

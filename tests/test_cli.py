@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -64,3 +65,62 @@ def test_cells_cannot_act_on_the_terminal(run, tmp_path):
     (tmp_path / "r.mfd").write_text('column "n\x1b[2J": number')
     done = run("link", "in.csv", "--rules", "r.mfd")
     assert done.returncode == 0 and "owned" in done.stderr and "\x1b" not in done.stderr
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, limits and /dev/full")
+
+
+def start(tmp_path, setup, *arguments, **options):
+    """The command, after some lines of Python."""
+    script = f"{setup}\nfrom mfdmatch.cli import main\nmain()"
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, **options)
+
+
+@linux_only
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGINT", 130)])
+def test_a_signal_leaves_the_earlier_output_and_no_partial_file(tmp_path, name, status):
+    (tmp_path / "in.csv").write_text("name\nAda\nAda\n"), (tmp_path / "out.csv").write_text("earlier")
+    setup = (
+        "import signal, mfdmatch.tables.write as write\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"write._write_text = lambda *_: signal.raise_signal(signal.{name})"
+    )
+    done = start(tmp_path, setup, "link", "in.csv", "-o", "out.csv", "--pairs", "pairs.csv")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (status, b"stopped")
+    assert {path.name for path in tmp_path.iterdir()} == {"in.csv", "out.csv"}
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "arguments", ["--help", "explain in.csv 1 2", "check in.csv --rules r.mfd", "suggest in.csv", "link in.csv -o -"]
+)
+def test_a_full_disk_is_one_line(tmp_path, arguments):
+    (tmp_path / "in.csv").write_text("name,town\nAda,York\nAda,Hull\n"), (tmp_path / "r.mfd").write_text("name -> town")
+    with open("/dev/full", "w") as full:
+        done = start(tmp_path, "", *arguments.split(), stdout=full, text=True)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert "no space left on device; free some space" in done.stderr.splitlines()[-1]
+
+
+@linux_only
+def test_a_memory_limit_is_one_line(tmp_path):
+    setup = "import resource; resource.setrlimit(resource.RLIMIT_AS, (60 << 20, 60 << 20))"
+    done = start(tmp_path, setup, "link", ROOT / "datasets/flights.csv", text=True)
+    assert (done.returncode, done.stderr[:21], done.stderr.count("\n")) == (2, "error: out of memory.", 1)
+
+
+@pytest.mark.parametrize(("chosen", "shown"), [("cp1252", r"\u0141ód\u017a".encode("cp1252")), ("", "Łódź".encode())])
+def test_a_narrow_code_page_shows_every_cell(tmp_path, chosen, shown):
+    (tmp_path / "in.csv").write_text("name,town\nAda,Łódź\nAda,Hull\n", encoding="utf-8")
+    setup = "import sys; sys.stdout.reconfigure(encoding='cp1252')"
+    done = start(tmp_path, setup, "explain", "in.csv", "1", "2", env=os.environ | {"PYTHONIOENCODING": chosen})
+    assert done.returncode == 0 and shown in done.stdout
+
+
+def test_patterns_are_not_expanded_on_windows(tmp_path):
+    (tmp_path / "a.csv").write_text("name\nAda\n"), (tmp_path / "b.csv").write_text("name\nTom\n")
+    setup = "import click.core, os, types; click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})"
+    done = start(tmp_path, setup, "link", "*.csv", "-o", "-", text=True)
+    assert done.stdout.splitlines() == ["name,cluster_id,match_score", "Ada,1,", "Tom,2,"]

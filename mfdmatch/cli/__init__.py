@@ -6,11 +6,12 @@ import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from typing import Any
 
 import click
 
 from mfdmatch import __version__, terminal
-from mfdmatch.errors import MfdmatchError
+from mfdmatch.cli import failures
 
 _IN_HELP_ORDER = [
     "link",
@@ -38,16 +39,12 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except MfdmatchError as error:
-            terminal.say(f"error: {error}")
-            ctx.exit(2)
-        except MemoryError:
-            terminal.say("error: out of memory. Use fewer columns or rows, or spread the job with --scheduler.")
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            terminal.say("stopped")
-            sys.stdout.flush()
-            os._exit(130)  # a normal exit would wait for running kernels
+        except KeyboardInterrupt:  # caught here, before click turns it into its own exit
+            failures.stop()
+
+    def main(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+        with failures.reported():
+            return super().main(*arguments, **options)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -63,4 +60,6 @@ def main() -> None:
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
     terminal.show_progress()
-    cli(prog_name="mfdmatch")
+    terminal.print_any_text()
+    failures.unwind_on_signals()
+    cli(prog_name="mfdmatch", windows_expand_args=False)  # a pattern is one table, and `*` may be a column's name
