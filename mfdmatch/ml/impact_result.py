@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mfdmatch.categories import DuplicateStatistics
-from mfdmatch.ml.output import PathLike, save_figure, save_frame, text_table
+from mfdmatch.ml.output import PathLike, require_matplotlib, save_figure, save_frame, text_table
 from mfdmatch.ml.verdict import effect, margin, verdict
 from mfdmatch.terminal import printable
 
@@ -74,6 +74,7 @@ class ImpactResult:
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Accuracy before and after, and each fold's lift; saved as PNG, SVG or PDF if a path is given."""
+        require_matplotlib()
         from mfdmatch.ml.plots import lift_bars
 
         return save_figure(lift_bars(self.summary, self.folds, self.column, self.target), path)

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,13 @@ def save_frame(frame: pd.DataFrame, path: PathLike) -> None:
     write_table(pa.Table.from_pandas(frame.round(3), preserve_index=False), path)
 
 
+def require_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise MfdmatchError(
+            'a plot needs matplotlib, which is not installed; in your clone of mfdmatch, run: pip install ".[ml]"'
+        )
+
+
 def plot_format(path: PathLike) -> str:
     extension = Path(path).suffix[1:].lower()
     if extension not in _PLOT_FORMATS:
@@ -40,6 +48,7 @@ def plot_format(path: PathLike) -> str:
 def check_study_outputs(table: str | None, plot: str | None, inputs: Sequence[str | None]) -> None:
     if plot is not None:
         plot_format(plot)
+        require_matplotlib()
     if table is not None:
         output_format(table)
     check_outputs([table, plot], inputs)

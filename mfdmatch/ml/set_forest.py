@@ -8,7 +8,10 @@ import numpy as np
 
 from mfdmatch._native import Array
 
-MISSING = "string encoding needs the ydf package, which is built only for x86-64 Linux and Apple silicon"
+MISSING = (
+    'string encoding needs the ydf package, which `pip install ".[ml]"` in your clone of mfdmatch adds on x86-64 Linux '
+    "and Apple silicon, up to Python 3.14"
+)
 
 
 def available() -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mfdmatch.ml.output import PathLike, save_figure, save_frame, text_table
+from mfdmatch.ml.output import PathLike, require_matplotlib, save_figure, save_frame, text_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,6 +40,7 @@ class SimulationResult:
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Box plots of the drop, a panel for each sweep; saved as PNG, SVG or PDF if a path is given."""
+        require_matplotlib()
         from mfdmatch.ml.plots import drop_boxes
 
         return save_figure(drop_boxes(self.runs, self.sweep_labels), path)

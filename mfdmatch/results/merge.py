@@ -1,5 +1,6 @@
 """One row for each cluster, each cell chosen from the cluster's rows by its column's policy."""
 
+import re
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.column import TIME_KINDS, Cells, Column, Reading, encode, text_column
 from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
+from mfdmatch.columns.normalise import MARKERS
 from mfdmatch.columns.times import time_gap
 from mfdmatch.pipeline.job import Job
 from mfdmatch.results.fields import Shown, cells_of, shown_columns
@@ -19,6 +21,9 @@ from mfdmatch.tables.values import as_text
 _ORDERED = ("number", *TIME_KINDS)
 _NEEDS = dict.fromkeys(["median", "min", "max"], _ORDERED) | dict.fromkeys(["mean", "sum"], ("number",))
 _SEPARATOR = " | "
+_PART_END = "[,;|]"
+_NO_PART = rf"[^\pL\pN,;|]*(?i:{'|'.join(map(re.escape, MARKERS))})[^\pL\pN,;|]*"
+_HAS_GAP = f"{_PART_END}{_NO_PART}$|(?:^|{_PART_END}){_NO_PART}{_PART_END}"
 
 
 def check_policies(job: Job) -> None:
@@ -96,7 +101,23 @@ class _Candidates:
         self.clusters, self.written, self.column = clusters, written, column
         self.spellings, self.codes = written.codes[clusters.rows], column.parsed_codes()[clusters.rows]
         self.bytes = np.diff(written.values.offsets)[self.spellings]
-        self.worth = np.where(self.codes >= 0, 2, self.bytes > 0)  # a value, then a placeholder, then nothing
+        self.worth = np.where(self.codes >= 0, 3, self.bytes > 0)  # a value, a stopgap, a placeholder, then nothing
+        if column.is_text and column.kind != "code":
+            self.worth[self._stopgaps()] = 2
+
+    def _stopgaps(self) -> Array:
+        """The places of values with a placeholder for a part, as in `- , SD`, whose cluster has a fuller value."""
+        text, is_value = self.written.values.to_arrow(), self.codes >= 0
+        doubtful = to_numpy(pc.match_substring_regex(text, _HAS_GAP))[self.spellings] & is_value
+        places = np.flatnonzero(np.isin(self.clusters.of, self.clusters.of[doubtful]) & is_value)
+        if not len(places):
+            return places
+        parts = pc.split_pattern_regex(text.take(to_arrow(self.spellings[places])), _PART_END)
+        is_filled = ~to_numpy(pc.match_substring_regex(parts.flatten(), f"^{_NO_PART}$"))
+        fullness = np.bincount(to_numpy(pc.list_parent_indices(parts)), is_filled) - 0.5 * doubtful[places]
+        fullest = np.zeros(len(self.clusters.sizes))
+        np.maximum.at(fullest, self.clusters.of[places], fullness)
+        return places[doubtful[places] & (fullness < fullest[self.clusters.of[places]])]
 
     @cached_property
     def repeats(self) -> Array:
@@ -150,7 +171,7 @@ class _Candidates:
         lists = pa.LargeListArray.from_arrays(
             to_arrow(offsets), self.written.values.take(self.spellings[places]).to_arrow()
         )
-        return pc.binary_join(lists, strings([_SEPARATOR]).cast(pa.large_string())[0]).cast(pa.string())
+        return pc.binary_join(lists, strings([_SEPARATOR]).cast(pa.large_string())[0])
 
     def total(self, mean: bool) -> Array:
         values = self.quantities()
@@ -168,7 +189,8 @@ def _merged_column(candidates: _Candidates, cells: pa.ChunkedArray, policy: str)
         return chosen
     has_value = candidates.codes[places] >= 0
     if policy == "all":
-        return pc.if_else(to_arrow(has_value), candidates.joined(), as_text(chosen))
+        joined = pc.if_else(to_arrow(has_value), candidates.joined(), one_array(as_text(chosen)))
+        return as_text(pa.chunked_array([joined]))
     totals = candidates.total(policy == "mean")
     if pa.types.is_integer(cells.type) and policy == "sum" and np.abs(totals).max() < 2**53:
         return to_arrow(totals.astype(np.int64), ~has_value)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mfdmatch._native import Array, in_parallel
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
@@ -12,7 +13,7 @@ from mfdmatch.columns.distinct import Numbering, mix, running_total
 from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.fields import shown_columns, typed_cells
-from mfdmatch.tables.arrow import one_array, to_arrow
+from mfdmatch.tables.arrow import one_array, runs_within, to_arrow, to_numpy
 from mfdmatch.tables.table import unique_names
 from mfdmatch.terminal import counted
 
@@ -63,6 +64,13 @@ def pair_scores(outcome: Outcome, rows: Array) -> Array:
     return scores.round(4)
 
 
+def _row_bytes(text: pa.Table) -> Array:
+    sizes = np.full(text.num_rows, 4 * text.num_columns, np.int64)
+    for column in text.columns:
+        sizes += to_numpy(pc.binary_length(column))
+    return sizes
+
+
 class Pairs:
     def __init__(self, outcome: Outcome, numbers: Array, cluster_ids: Array) -> None:
         self._job, self._cluster_ids = outcome.job, cluster_ids
@@ -94,9 +102,9 @@ class Pairs:
         ]
         names = [name for name, _, _ in columns]
         names = unique_names([*names[:2], "match_score", *names[2:], "cluster_id"])
-        step = int(_CHUNK_BYTES / (1 + sum(values.nbytes / max(len(values), 1) for _, values, _ in columns))) + 1
-        for start in range(0, max(len(self._rows), 1), step):
-            pairs, scores = self._rows[start : start + step], self._scores[start : start + step]
+        row_bytes = np.concatenate([_row_bytes(table.text) for table in rows.tables])
+        for run in runs_within(running_total(row_bytes[self._rows].sum(axis=1)), _CHUNK_BYTES):
+            pairs, scores = self._rows[run], self._scores[run]
             ends = to_arrow(pairs[:, 0]), to_arrow(pairs[:, 1] - rows.sizes[0] * sides[1])
             taken = in_parallel(lambda take: take[0].take(take[1]), [(values, ends[end]) for _, values, end in columns])
             clusters = to_arrow(self._cluster_ids[pairs[:, 0]])

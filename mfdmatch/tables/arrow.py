@@ -1,6 +1,6 @@
 """Between Arrow, numpy and Python strings. pyarrow's own conversions import pandas, which takes 0.4 s."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,32 @@ def one_array(array: pa.Array | pa.ChunkedArray) -> pa.Array:
         return array
     if array.num_chunks == 0:
         return pa.nulls(0, array.type)
-    return array.chunk(0) if array.num_chunks == 1 else pa.concat_arrays(array.chunks)
+    return array.chunk(0) if array.num_chunks == 1 else pa.concat_arrays(joinable(array).chunks)
+
+
+def joinable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column whose chunks Arrow can join, as `take` does: over 2 GB of text needs 64-bit offsets."""
+    if column.type not in (pa.string(), pa.binary()) or column.nbytes <= STRING_BYTES:
+        return column
+    return column.cast(pa.large_string() if column.type == pa.string() else pa.large_binary())
+
+
+def runs_within(offsets: NDArray[Any], size: int) -> Iterator[slice]:
+    """Split items, which start at these offsets, into runs of at most `size`; at least one item each, and one run."""
+    start, count = 0, len(offsets) - 1
+    while True:
+        stop = min(max(int(np.searchsorted(offsets, int(offsets[start]) + size, "right")) - 1, start + 1), count)
+        yield slice(start, stop)
+        if (start := stop) == count:
+            return
+
+
+def as_small_strings(chunk: pa.Array) -> list[pa.Array]:
+    """Large strings as arrays of pa.string(), as many as they need."""
+    offsets, data = string_buffers(chunk)
+    if len(data) <= STRING_BYTES:  # all of the buffer, even for a slice: some of Arrow's functions reserve as much
+        return [chunk.cast(pa.string())]
+    return [pa.concat_arrays([chunk[run]]).cast(pa.string()) for run in runs_within(offsets, STRING_BYTES)]
 
 
 def _bitmap(flags: NDArray[np.bool_]) -> pa.Buffer:

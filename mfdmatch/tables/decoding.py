@@ -9,12 +9,6 @@ from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables.files import head, line_at, owned
 from mfdmatch.terminal import progress
 
-# What spreadsheets and databases save. Among all code pages, a rare one often fits a few accents by chance.
-_COMMON_ENCODINGS = [
-    *(f"cp{number}" for number in (874, 932, 949, 950, *range(1250, 1258))),
-    *("gb18030", "euc_jp", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman"),
-]
-
 
 def as_one_value(data: pa.Buffer, kind: pa.DataType) -> pa.Array:
     """A whole file as one large string or binary value, for Arrow's functions to work on."""
@@ -50,29 +44,20 @@ def _is_utf8(data: pa.Buffer) -> bool:
 
 
 def _detect(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    _refuse_damaged_utf8(content, name)
-    guesses = from_bytes(
-        content,
-        steps=20,
-        chunk_size=4096,
-        cp_isolation=_COMMON_ENCODINGS,
-        preemptive_behaviour=False,
-        enable_fallback=False,
-    )
-    if not (best := guesses.best()):
+    sample = content[max(_end_of_utf8(content, name) - 1000, 0) // 4 * 4 :]  # chardet weighs only the start
+    in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC  # a rarer one can fit an accent by chance
+    guess = chardet.detect(sample, encoding_era=in_use, max_bytes=len(sample), prefer_superset=True)
+    if not (encoding := guess["encoding"]):
         raise MfdmatchError(f"{name} is not text in a known encoding; save it as UTF-8 CSV, or give --encoding")
-    # The library breaks ties by name, which puts Polish letters into Spanish text. cp1252 is far more common.
-    tied = [guess for guess in guesses if (guess.chaos, guess.coherence) == (best.chaos, best.coherence)]
-    encoding = "cp1252" if any("cp1252" in guess.could_be_from_charset for guess in tied) else best.encoding
-    if not best.bom:
+    if not encoding.lower().startswith("utf"):
         progress(f"reading {name} as {encoding}; if letters look wrong, give --encoding", at_once=True)
     return encoding
 
 
-def _refuse_damaged_utf8(content: bytes, name: str) -> None:
-    """One bad byte after lines of good accents is damage: any other encoding would garble them all."""
+def _end_of_utf8(content: bytes, name: str) -> int:
+    """The first bad byte. One after lines of good accents is damage: any other encoding would garble them all."""
     try:
         content.decode()
     except UnicodeDecodeError as error:
@@ -81,3 +66,5 @@ def _refuse_damaged_utf8(content: bytes, name: str) -> None:
                 f"{name}, line {line_at(content, error.start)}: the text stops being UTF-8, so the file is truncated "
                 "or mixes encodings; mend that line, or give --encoding"
             ) from None
+        return error.start
+    return 0

@@ -18,6 +18,7 @@ from mfdmatch.tables.layout import without_empty_rows, without_margins
 from mfdmatch.tables.limits import MAX_ROW_BYTES, MIB
 from mfdmatch.tables.quoting import has_standard_quotes, mend_quotes, record_pattern
 from mfdmatch.tables.table import ReadOptions
+from mfdmatch.tables.trailing import with_even_ends
 
 _BLOCK_BYTES = MIB
 _QUOTE_THE_CELL = "put double quotes around any cell that holds the separator"
@@ -90,7 +91,18 @@ def _parse(body: _Body) -> pa.Table:
         return _arrow_parse(body, _BLOCK_BYTES)
     except pa.ArrowInvalid:
         pass
-    # Again on one thread, which numbers the rows, with room for long ones and passing over lines of no content.
+    cells, ragged = _parse_slowly(body)
+    if ragged:
+        content = with_even_ends(body.data.to_pybytes(), body.dialect.separator, body.quote, body.dialect.headers)
+        body = body._replace(data=owned(content))
+        cells, ragged = _parse_slowly(body)
+    if cells is None:
+        raise _ragged_row(body, ragged) if ragged else _long_row(body)
+    return cells
+
+
+def _parse_slowly(body: _Body) -> tuple[pa.Table | None, Any]:
+    """The cells, or else any ragged row. One thread numbers the rows, has room for long ones and skips empty ones."""
     ragged = []
 
     def on_other_width(row: Any) -> str:
@@ -100,9 +112,9 @@ def _parse(body: _Body) -> pa.Table:
         return "error"
 
     try:
-        return _arrow_parse(body, MAX_ROW_BYTES, on_other_width)
+        return _arrow_parse(body, MAX_ROW_BYTES, on_other_width), None
     except pa.ArrowInvalid:
-        raise (_ragged_row(body, ragged[0]) if ragged else _long_row(body)) from None
+        return None, ragged[0] if ragged else None
 
 
 def _arrow_parse(body: _Body, block_bytes: int, on_other_width: Any = None) -> pa.Table:

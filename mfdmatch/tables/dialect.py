@@ -27,6 +27,7 @@ from mfdmatch.tables.table import ReadOptions
 NO_SEPARATOR = "\x1f"
 _SEPARATORS = "\t;|,"  # rarest inside cells first
 _NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": NO_SEPARATOR}
+_NUMBER_WITH_COMMAS = r"(?<![\d,.])(\d[\d.]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)(?![\d.]|,\S)"
 _SAMPLE_BYTES = 4 * MIB
 _SAMPLE_LINES = 2 * SAMPLE_ROWS
 
@@ -129,7 +130,15 @@ def _fitness(sample: _Sample, name: str) -> tuple[bool, bool, int, int]:
     width, count = usual_width(rows)
     splits_first = bool(rows) and len(rows[0]) > 1
     promised = splits_first and sample.separator == "\t" and format_of(name) == "tsv"
-    return promised, splits_first and 2 * count >= len(rows), count, width
+    return promised, splits_first and 2 * count >= len(rows), count, 0 if _is_punctuation(sample) else width
+
+
+def _is_punctuation(sample: _Sample) -> bool:
+    """Whether a separator is mostly found where a cell would hold it: before a space, or inside a number."""
+    mark = sample.separator
+    within_cells = re.compile(re.escape(mark) + " " + (f"|{_NUMBER_WITH_COMMAS}" if mark == "," else ""))
+    lines = [mark.join(row)[:1000] for row in sample.rows if len(row) > 1]
+    return 2 * sum(mark not in within_cells.sub("", line) for line in lines) > len(lines)
 
 
 def _is_one_column(sample: _Sample, name: str, find_titles: bool) -> bool:

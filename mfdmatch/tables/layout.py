@@ -55,7 +55,7 @@ def find_header(rows: Sequence[Row]) -> int:
     above = [rows[index] for index in candidates if index < header]
     lone_cells = all(filled(title) == 1 for title in above)
     after_gap = not filled(rows[header - 1])
-    if not _holds_labels(row):
+    if not holds_labels(row):
         return header if lone_cells and after_gap and stands_out(row, below) else first
     if after_gap or stands_out(row, below):
         return header
@@ -104,7 +104,7 @@ def _is_value(cell: str) -> bool:
     return bool(_VALUE.fullmatch(cell.strip())) and not _YEAR.fullmatch(cell.strip())
 
 
-def _holds_labels(row: Row) -> bool:
+def holds_labels(row: Row) -> bool:
     return not any(map(_is_value, row))
 
 

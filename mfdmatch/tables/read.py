@@ -101,9 +101,20 @@ def table_of_cells(name: str, cells: pa.Table, frame: Any = None, skipped_lines:
     columns = cells.columns
     if any(column.type != pa.string() for column in columns):
         from mfdmatch._native.threads import in_parallel
-        from mfdmatch.tables.values import as_text
 
-        columns = in_parallel(as_text, columns)
+        columns = in_parallel(lambda at: _text(cells, at, name), range(cells.num_columns))
     text = pa.Table.from_arrays(columns, unique_names(cells.column_names))
     check_cell_sizes(text, name)
     return Table(name, text, cells, frame, skipped_lines)
+
+
+def _text(cells: pa.Table, position: int, name: str) -> pa.ChunkedArray:
+    from mfdmatch.tables.values import as_text
+
+    try:
+        return as_text(cells.column(position))
+    except (OverflowError, pa.ArrowInvalid) as error:  # such as an infinite date inside a list
+        raise MfdmatchError(
+            f"{name}, column {cells.column_names[position]}: a value cannot be written as text ({error}); "
+            "export the column as text, or leave it out"
+        ) from None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from mfdmatch.tables.arrow import joinable
 from mfdmatch.tables.table import Table
 
 
@@ -45,4 +46,4 @@ def _join(pieces: list[pa.ChunkedArray | None], heights: list[int]) -> pa.Chunke
             from mfdmatch.tables.values import as_text
 
             chunks += (as_text(piece) if as_strings else piece).cast(kind).chunks
-    return pa.chunked_array(chunks, kind)
+    return joinable(pa.chunked_array(chunks, kind))

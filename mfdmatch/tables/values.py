@@ -12,9 +12,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mfdmatch.tables.arrow import STRING_BYTES, strings, to_arrow, to_numpy
+from mfdmatch.tables.arrow import as_small_strings, one_array, strings, to_arrow, to_numpy
 
 _EXACT_WHOLE = 2**63
+_CALENDAR_DAYS = 10_000_000  # either side of 1970; Arrow's years end at 32,767
 
 
 def text_of(value: Any) -> str | None:
@@ -92,16 +93,16 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(kind):
         decoded = [chunk.dictionary.take(chunk.indices) for chunk in _with_takeable_values(column).chunks]
         return as_text(pa.chunked_array(decoded, decoded[0].type if decoded else pa.string()))
-    if pa.types.is_timestamp(kind):
-        return _timestamp_text(column)
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return _moment_text(column)
     if pa.types.is_time(kind):
         return _without_zero_fraction(column.cast(pa.string()))
     if pa.types.is_floating(kind):
         return _by_chunk(_float_text, column)
     if pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
-        fits = all(chunk.get_total_buffer_size() <= STRING_BYTES for chunk in column.chunks)
-        return column.cast(pa.string() if fits else pa.large_string())
-    if any(test(kind) for test in (pa.types.is_integer, pa.types.is_boolean, pa.types.is_date, pa.types.is_null)):
+        chunks = column.cast(pa.large_string()).chunks
+        return pa.chunked_array([part for chunk in chunks for part in as_small_strings(chunk)], pa.string())
+    if any(test(kind) for test in (pa.types.is_integer, pa.types.is_boolean, pa.types.is_null)):
         return column.cast(pa.string())
     if is_json(kind):
         return _by_chunk(lambda chunk: strings(map(_json_text, chunk.storage.to_pylist())), column)
@@ -136,9 +137,32 @@ def _float_text(chunk: pa.Array) -> pa.Array:
     return pc.replace_with_mask(text, to_arrow(long), spelled)
 
 
+def _moment_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Dates or timestamps. Arrow garbles those at the ends of its range, which databases use for infinity."""
+    kind = column.type
+    unit: Any = "D" if kind == pa.date32() else "ms" if kind == pa.date64() else kind.unit
+    ticks = to_numpy(column.cast(pa.int32() if unit == "D" else pa.int64()))
+    ticks_a_day, end = int(np.timedelta64(1, "D") / np.timedelta64(1, unit)), np.iinfo(ticks.dtype).max
+    bound = min(_CALENDAR_DAYS * ticks_a_day, end - ticks_a_day)
+    far = (ticks > bound) | (ticks < -bound)
+    if far.any():
+        column = pc.if_else(to_arrow(far), pa.nulls(len(far), kind), column)
+    text = column.cast(pa.string()) if pa.types.is_date(kind) else _timestamp_text(column)
+    if not far.any():
+        return text
+    zone = "Z" if getattr(kind, "tz", None) else ""
+    ends = {end: "infinity", -end: "-infinity", -end - 1: "-infinity"}
+    words = (ends.get(tick) or str(np.datetime64(tick, unit)).replace("T", " ") + zone for tick in ticks[far].tolist())
+    return pa.chunked_array([pc.replace_with_mask(one_array(text), to_arrow(far), strings(words))])
+
+
 def _timestamp_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if column.type.tz is not None:
-        text = pc.replace_substring_regex(column.cast(pa.string()), r"([+-]\d\d)(\d\d)$", r"\1:\2")
+        try:
+            text = pc.replace_substring_regex(column.cast(pa.string()), r"([+-]\d\d)(\d\d)$", r"\1:\2")
+        except pa.ArrowInvalid:  # a zone that this machine does not know: the same moments in UTC
+            in_utc = column.cast(pa.timestamp(column.type.unit)).cast(pa.string())
+            text = pc.replace_substring_regex(in_utc, "(.)$", r"\1Z")
         return _without_zero_fraction(text)
     ticks_a_second = 1000 ** ("s", "ms", "us", "ns").index(column.type.unit)
     ticks = to_numpy(column.cast(pa.int64()))

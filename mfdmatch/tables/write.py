@@ -16,6 +16,7 @@ from mfdmatch.tables.files import FilePath, is_gzip_name
 from mfdmatch.tables.limits import MIB
 from mfdmatch.tables.outputs import atomic_path, output_format, write_failure
 from mfdmatch.tables.table import with_distinct_headers
+from mfdmatch.terminal import printable
 
 _CHUNK_BYTES = 2 * MIB
 _CHUNKS_A_THREAD = 4
@@ -75,10 +76,13 @@ def _with_one_schema(tables: Iterable[pa.Table]) -> tuple[pa.Schema, Iterator[pa
 def _write_text(
     schema: pa.Schema, tables: Iterable[pa.Table], file: BinaryIO, kind: str, for_review: bool, zipped: bool
 ) -> None:
-    lines_of = _line_maker(kind, for_review)
+    lines_of, is_terminal = _line_maker(kind, for_review), file.isatty()
 
     def encode(chunk: pa.Table) -> pa.Buffer | bytes:
-        return _gzip(lines_of(chunk)) if zipped else lines_of(chunk)
+        lines = lines_of(chunk)
+        if is_terminal:
+            lines = printable(bytes(lines).decode()).encode()
+        return _gzip(lines) if zipped else lines
 
     if kind != "jsonl":
         file.write(encode(pa.Table.from_arrays([strings([header]) for header in schema.names], schema.names)))

@@ -15,6 +15,7 @@ from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.tables.files import damaged
 from mfdmatch.tables.layout import SAMPLE_ROWS, filled, find_header, is_record, numbered_headers, without_margins
 from mfdmatch.tables.limits import MAX_COLUMNS, MIB, check_expansion, expansion_limit
+from mfdmatch.tables.merged_header import Merge, merged_header
 from mfdmatch.tables.table import ReadOptions
 from mfdmatch.tables.values import column_of, text_of
 from mfdmatch.terminal import progress
@@ -41,13 +42,29 @@ def read_xlsx(data: pa.Buffer, name: str, options: ReadOptions) -> tuple[pa.Tabl
         raise MfdmatchError(f"{name}: sheet {sheet.name!r} is empty; choose another with --sheet")
     top = [[text_of(_value(cell)) or "" for cell in row] for row in rows[used[0] : used[0] + SAMPLE_ROWS]]
     find_titles = options.header and options.skip_lines is None
-    index = find_header(top) if find_titles else 0
-    below = list(filter(filled, top[index + 1 :]))
-    has_header = options.header and not (find_titles and is_record(top[index], below, name))
-    headers = top[index] if has_header else numbered_headers(len(top[index]))
+    if find_titles and (several := merged_header(top, _merges(sheet, used[0]))):
+        (headers, index), has_header = several, True
+    else:
+        index = find_header(top) if find_titles else 0
+        below = list(filter(filled, top[index + 1 :]))
+        has_header = options.header and not (find_titles and is_record(top[index], below, name))
+        headers = top[index] if has_header else numbered_headers(len(top[index]))
     records = [rows[number] for number in used if number >= used[0] + index + has_header]
     columns = [column_of([_value(row[index]) for row in records]) for index in range(len(headers))]
     return without_margins(pa.Table.from_arrays(columns, headers)), len(grid) - len(records) - has_header
+
+
+def _merges(sheet: Any, first_row: int) -> list[Merge]:
+    """The merged cells near the top, with rows counted from `first_row`."""
+    return [
+        Merge(range(top - first_row, bottom - first_row + 1), range(left, right + 1))
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges
+        if top < first_row + SAMPLE_ROWS and top <= bottom and left <= right
+    ]
+
+
+def _filled_cells(sheet: Any) -> int:
+    return sum(len(row) - row.count("") for row in sheet.iter_rows()) if sheet.height else 0
 
 
 def _has_content(cell: Any) -> bool:
@@ -65,17 +82,18 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, wanted: str | int | Non
     names = [sheet.name for sheet in sheets]
     if not names:
         raise MfdmatchError(f"{name} has no sheet of cells; save the table as a worksheet")
-    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
     if wanted is not None:
         known = {str(number): title for number, title in enumerate(names, 1)} | {n.casefold(): n for n in names}
         if (title := known.get(str(wanted).casefold())) is None:
             raise MfdmatchError(f"{name} has no sheet {wanted!r}; {did_you_mean(str(wanted), names)}")
         return load(title)
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-    largest = max(map(load, visible), key=lambda sheet: sheet.height * sheet.width)
-    if len(visible) > 1:
-        progress(f"reading {largest.name!r}, the largest sheet of {name}; choose another with --sheet", at_once=True)
-    return largest
+    if len(visible) == 1:
+        return load(visible[0])
+    fullest = max(map(load, visible), key=_filled_cells)
+    progress(f"reading {fullest.name!r}, the fullest sheet of {name}; choose another with --sheet", at_once=True)
+    return fullest
 
 
 def _check_size(content: bytes, name: str) -> None:

@@ -24,13 +24,12 @@ _USE_ANOTHER = "write .csv or .parquet instead"
 def write_xlsx(schema: pa.Schema, tables: Iterable[pa.Table], path: Path, name: str) -> None:
     if len(schema) > MAX_COLUMNS or any(len(header) > MAX_CHARACTERS for header in schema.names):
         raise MfdmatchError(f"{name}: xlsx cannot hold so many columns or so long a header; {_USE_ANOTHER}")
+    checked = _checked(tables, schema.names, name)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, open(path, "wb") as file:
         workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = _Sheet(workbook, schema.names)
         try:
-            for table in tables:
-                text = [as_text(column) for column in table.columns]
-                _check_fit(text, schema.names, sheet.rows, name)
+            for table, text in checked:
                 for start in range(0, table.num_rows, 10_000):
                     pairs = zip(table.columns, text, strict=True)
                     sheet.add(
@@ -41,6 +40,17 @@ def write_xlsx(schema: pa.Schema, tables: Iterable[pa.Table], path: Path, name: 
             raise error.args[0] from None
         finally:
             sheet.worksheet.row_data_fh.close()
+
+
+def _checked(tables: Iterable[pa.Table], headers: list[str], name: str) -> list[tuple[pa.Table, list[pa.ChunkedArray]]]:
+    """Each table with its text. All are checked before any is written, because a full sheet takes minutes."""
+    checked, rows = [], 0
+    for table in tables:
+        text = [as_text(column) for column in table.columns]
+        _check_fit(text, headers, rows, name)
+        checked.append((table, text))
+        rows += table.num_rows
+    return checked
 
 
 def _check_fit(text: list[pa.ChunkedArray], headers: list[str], rows_before: int, name: str) -> None:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import mfdmatch
 from mfdmatch.cli import cli
-from mfdmatch.ml import protocols, set_forest
+from mfdmatch.ml import output, protocols, set_forest
 
 
 def impact(frame, **options):
@@ -85,6 +85,13 @@ def test_string_encoding_is_skipped_or_refused_where_ydf_is_missing(shops, true_
         impact(shops, models="rf", encodings="string")
     result = impact(shops, models="rf", encodings=None, map=true_map, folds=2)
     assert result.summary["encoding"].tolist() == ["one-hot", "similarity"]
+
+
+def test_a_plot_without_matplotlib_names_the_extra(shops, true_map, monkeypatch):
+    monkeypatch.setattr(output, "find_spec", lambda name: None)
+    for attempt in (lambda: output.check_study_outputs(None, "a.png", []), impact(shops, map=true_map, folds=2).plot):
+        with pytest.raises(mfdmatch.MfdmatchError, match=r'needs matplotlib.*pip install "\.\[ml\]"'):
+            attempt()
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,11 @@ def merged(cells, rules=""):
     [
         (["", "n/a", "n/a", "Leeds"], "", "Leeds"),
         (["York", "York", "LEEDS", "Leeds", "leeds", "Leeds"], "", "Leeds"),
+        (["- , SD", "- , SD", "Pierre, SD"], "column x: text", "Pierre, SD"),
+        (["Lee, N/A", "Lee", "Lee, N/A"], "column x: name\nmerge x: longest", "Lee"),
+        (["Pierre,", "Pierre, SD", "Pierre,"], "column x: text\nmerge x: first", "Pierre, SD"),
+        (["1 High St, , York", "1 High St, , York", "1 High St"], "column x: text", "1 High St, , York"),
+        (["n/a", "n/a", "- , SD"], "column x: text", "- , SD"),
         (["", "unknown"], "", "unknown"),
         (["$1,000.50", "", "9.5", "20.5"], "", "20.5"),
         (["1.5", "2.5", "7.5", "7.5"], "", "7.5"),

@@ -57,3 +57,10 @@ def test_a_category_map_comes_from_the_clusters():
     assert result.category_map("town")["Manchestre"] == "Manchester"
     with pytest.raises(mfdmatch.MfdmatchError, match="did you mean Town"):
         result.category_map("twon")
+
+
+def test_parts_stay_small_where_a_few_rows_are_long(monkeypatch):
+    monkeypatch.setattr(pairs, "_CHUNK_BYTES", 10_000)
+    table = pd.DataFrame({"key": ["ada"] * 6 + list(map(str, range(200))), "note": ["x" * 2000] * 6 + [""] * 200})
+    result = mfdmatch.link(table, rules="column key: code\nmatch when key\nrequire key\nignore note")
+    assert [part.num_rows for part in result.pair_tables()] == [2] * 7 + [1]

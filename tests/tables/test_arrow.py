@@ -2,7 +2,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from mfdmatch.tables.arrow import strings, to_arrow, to_numpy
+from mfdmatch.tables import stack
+from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
+from mfdmatch.tables.values import as_text
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.int32, np.int64, np.float32, np.float64])
@@ -23,3 +25,11 @@ def test_missing_floats_are_nan():
 @pytest.mark.parametrize("texts", [[], [""], ["é", None, "", "岗"]])
 def test_strings(texts):
     assert strings(texts) == pa.array(texts, pa.string())
+
+
+def test_text_past_what_one_array_holds(monkeypatch):
+    monkeypatch.setattr("mfdmatch.tables.arrow.STRING_BYTES", 10)
+    column = pa.chunked_array([["abcd", None], ["efghij", "klm", "no"]])
+    assert one_array(column).type == stack([pa.table({"c": column})])["c"].type == pa.large_string()
+    text = as_text(pa.chunked_array([one_array(column)]))
+    assert text == column and [len(chunk) for chunk in text.chunks] == [3, 2]

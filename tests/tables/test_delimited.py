@@ -46,6 +46,8 @@ SAME_TABLE = {
     "trailing commas": (CLEAN.replace("\n", ",,\n"), 0),
     "trailing comma on the header": (f"{HEADER},\n{BODY}", 0),
     "trailing commas on the rows": (HEADER + "\n" + BODY.replace("\n", ",\n"), 0),
+    "uneven trailing commas": (CLEAN.replace("0033", "0033,,").replace("NA", "NA, "), 0),
+    "uneven trailing commas, most on the header": (CLEAN.replace("code", "code,,").replace("9e42", '"9e42",'), 0),
     "empty first column": ("".join(f",{line}\n" for line in CLEAN.splitlines()), 0),
     "all quoted": ("".join('"' + '","'.join(row) + '"\n' for row in ROWS), 0),
     "spaces around quotes": ("".join('"' + '", "'.join(row) + '" \n' for row in ROWS), 0),
@@ -69,6 +71,8 @@ def test_ways_to_save_one_table(read, rows, form):
         ("a;b\nx;1,5\ny;2,5\n", [["a", "b"], ["x", "1,5"], ["y", "2,5"]]),
         ("a;b\nx;p, q, r\ny;s, t, u\n", [["a", "b"], ["x", "p, q, r"], ["y", "s, t, u"]]),
         ("a,b\nx,p;q;r\ny,s;t;u\n", [["a", "b"], ["x", "p;q;r"], ["y", "s;t;u"]]),
+        ("a,b\nAnn,Oslo,,\nBob,\n", [["a", "b"], ["Ann", "Oslo"], ["Bob", ""]]),
+        ('a,b\n"x,\n1,,",y,\r\nz,w\n', [["a", "b"], ["x,\n1,,", "y"], ["z", "w"]]),
         (",name\n0,Ann\n1,Bob\n", [["", "name"], ["0", "Ann"], ["1", "Bob"]]),
         ("name,\nAnn,x\nBob,y\n", [["name", ""], ["Ann", "x"], ["Bob", "y"]]),
         ("#,name\n1,Ann\n", [["#", "name"], ["1", "Ann"]]),
@@ -121,6 +125,20 @@ def test_first_row_of_data_is_not_lost_as_a_header(read, rows):
     assert read("Ann,York\nBob,Hull\n", header=False).text.num_rows == 2
 
 
+@pytest.mark.parametrize(
+    ("separator", "lines"),
+    [
+        (";", ["Meier, Hans;1,50", "Koch, Eva;2,25"]),
+        (";", ["1,5;2,5", "3,5;4,25"]),
+        ("\t", ["Lee, Ann, Jr.\t1,000,000", "Kay, Tom, Sr.\t2,500,000"]),
+        (",", ["1,Ann,a;b", "2,Bob,c;d"]),
+        (",", ["red; green; blue,1", "tan; grey; pink,2"]),
+    ],
+)
+def test_with_no_header_the_separator_is_the_one_that_is_not_punctuation(read, rows, separator, lines):
+    assert rows(read("\n".join(lines)).text)[1:] == [line.split(separator) for line in lines]
+
+
 def test_units_and_totals_are_kept_and_mentioned(read, monkeypatch, capsys):
     monkeypatch.setattr("mfdmatch.terminal._last_shown", 0.0)
     assert read("name,paid\n,$\nAnn,1\nBob,2\nTotal,3\n").text.num_rows == 4
@@ -157,6 +175,11 @@ def test_long_cells_in_the_first_rows(read, length):
     ("text", "encoding"),
     [
         ("name,town\nIñaki Muñoz,Logroño\nJosé Peña,A Coruña\n", "cp1252"),
+        ("name,town\nAna,São Paulo\n", "cp1252"),
+        ("item,price\ncoffee,£4.20\nsandwich,£3.10\n", "cp1252"),
+        ("name,town\nJürgen Müller,Köln\nJörg Schäfer,Düsseldorf\n", "mac_roman"),
+        ("name,town\nPaweł Wiśniewski,Łódź\nMałgorzata Dąbrowska,Gdańsk\n", "cp1250"),
+        pytest.param("name,town\n" + "Ann Lee,York\n" * 20_000 + "Иван Петров,Москва\n" * 9, "cp1251", id="late"),
         ("name,town\nИван Петров,Москва\nАнна Смирнова,Санкт-Петербург\nОльга Иванова,Казань\n", "cp1251"),
         ("name,town\n山田 太郎,東京都\n鈴木 さくら,大阪府\n佐藤 ひろし,北海道\n", "cp932"),
     ],
@@ -205,7 +228,7 @@ def test_missing_file(tmp_path):
 def test_standard_streams_without_pandas():
     script = (
         "import sys; from mfdmatch.tables import *; write_table(read_table('-').cells, '-');"
-        "assert not {'pandas', 'pyarrow.dataset', 'charset_normalizer'} & set(sys.modules)"
+        "assert not {'pandas', 'pyarrow.dataset', 'chardet'} & set(sys.modules)"
     )
     content = (CLEAN + '4,"Lee, Al",\n').encode()
     done = subprocess.run([sys.executable, "-c", script], input=gzip.compress(content), capture_output=True)

@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -14,6 +15,11 @@ from mfdmatch import MfdmatchError
 from mfdmatch.tables import ReadOptions, read_table, stack, write_table
 
 DAY = dt.datetime(2020, 1, 2)
+END = 2**63 - 1
+
+
+def moments(kind, *ticks):
+    return pa.table({"x": pa.array(ticks, kind)})
 
 
 @pytest.mark.parametrize(
@@ -48,6 +54,11 @@ DAY = dt.datetime(2020, 1, 2)
         (pl.Series("x", ["a", 1], pl.Object), ["a", "1"]),
         (pl.LazyFrame({"x": [DAY.date()]}), ["2020-01-02"]),
         (pa.table({"x": pa.array(["a", None], pa.string_view())}), ["a", None]),
+        (moments(pa.timestamp("us"), END, -END, 0), ["infinity", "-infinity", "1970-01-01"]),
+        (moments(pa.timestamp("ns", "Europe/Oslo"), END, None, 0), ["infinity", None, "1970-01-01 01:00:00+01:00"]),
+        (moments(pa.date32(), 2**31 - 1, 1 - 2**31, 146_097 * 100), ["infinity", "-infinity", "41970-01-01"]),
+        (moments(pa.timestamp("ms", "+05:30"), 0), ["1970-01-01 05:30:00+05:30"]),
+        (moments(pa.timestamp("ms", "Mars/Base"), 1000, None), ["1970-01-01 00:00:01Z", None]),
         (pa.record_batch({"x": [True, None]}), ["true", None]),
     ],
 )
@@ -145,6 +156,56 @@ def test_workbook_as_people_make_them(tmp_path, rows):
         assert read_table(tmp_path / "a.xlsx", ReadOptions(sheet=sheet)).text.column_names == ["Read me"]
     with pytest.raises(MfdmatchError, match="did you mean People"):
         read_table(tmp_path / "a.xlsx", ReadOptions(sheet="Poeple"))
+
+
+def test_a_nested_date_at_infinity_names_its_column():
+    with pytest.raises(MfdmatchError, match="column x: a value cannot be written as text.*export the column as text"):
+        read_table(moments(pa.list_(pa.timestamp("us")), [END]))
+
+
+def test_json_lines_end_only_at_line_ends(read):
+    cells = [f"x{separator}y" for separator in "\u2028\u2029\x85\x0b\x0c\x1c\r"]
+    content = "".join(json.dumps({"a": cell}, ensure_ascii=False) + "\n" for cell in cells)
+    assert read(content, "a.jsonl").text["a"].to_pylist() == cells
+
+
+GROUPS = {"B1:C1": "Name", "D1:E1": "Home"}
+PARTS = {"B2": "first", "C2": "last", "D2": "street", "E2": "city"}
+
+
+@pytest.mark.parametrize("title_rows", [0, 1])
+@pytest.mark.parametrize(
+    ("cells", "headers"),
+    [
+        ({"A1:A2": "Team"} | GROUPS | PARTS, "Team,first,last,street,city"),
+        ({"A1": "Team"} | GROUPS | PARTS, "Team,first,last,street,city"),
+        ({"A2": "Team"} | GROUPS | PARTS, "Team,first,last,street,city"),
+        ({"A1:A2": "Team"} | GROUPS | PARTS | {"C2": "city"}, "Team,first,Name city,street,Home city"),
+        ({"A1:A2": "a", "B1:B2": "b", "C1:C2": "c", "D1:E1": "Sales", "D2": 2019, "E2": 2020}, "a,b,c,2019,2020"),
+        ({"A1:E1": "Staff", "A2": "Team"} | PARTS, "Team,first,last,street,city"),
+        ({"A2": "Team", "B2:C2": "Name", "D2": "street", "E2": "city"}, "Team,Name,column_3,street,city"),
+    ],
+)
+def test_a_header_with_merged_cells(tmp_path, rows, cells, headers, title_rows):
+    records = [["Red", "Ann", "Lee", "High St", "York"], ["Blue", "Bob", "Kay", "Low St", "Hull"]]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "People of the firm" * title_rows)
+        for place, label in cells.items():
+            place = re.sub(r"\d", lambda row: str(int(row[0]) + title_rows), place)
+            (sheet.merge_range if ":" in place else sheet.write)(place, label)
+        for row, record in enumerate(records, 2 + title_rows):
+            sheet.write_row(row, 0, record)
+    assert rows(read_table(tmp_path / "a.xlsx").text) == [headers.split(","), *records]
+
+
+def test_the_sheet_with_most_cells_is_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        cover = workbook.add_worksheet("Cover")
+        cover.write("A1", "Report"), cover.write("M40", "Confidential")
+        workbook.add_worksheet("Blank")
+        workbook.add_worksheet("People").write_column(0, 0, ["name", "Ann", "Bob"])
+    assert read_table(tmp_path / "a.xlsx").text.to_pydict() == {"name": ["Ann", "Bob"]}
 
 
 def test_stack_loses_no_cell():

@@ -133,3 +133,20 @@ def test_outputs_are_checked_before_the_work(tmp_path, monkeypatch, outputs, mes
         check_outputs(outputs, inputs)
     check_outputs(["b.csv", None, "-", "report.html"], inputs, others=["model"])
     assert sorted(os.listdir()) == ["hard.csv", "in.csv", "parts", "soft.csv"]
+
+
+def test_xlsx_is_refused_before_a_row_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("mfdmatch.tables.xlsx_write.MAX_ROWS", 5)
+    monkeypatch.setattr("xlsxwriter.Workbook", None)
+    with pytest.raises(MfdmatchError, match="at most 5 rows; write .csv"):
+        write_table([pa.table({"c": [1, 2]})] * 3, tmp_path / "out.xlsx")
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+def test_cells_cannot_act_on_a_terminal_and_reach_a_file_unchanged(tmp_path):
+    cells, (screen, terminal) = pa.table({"a\x1b[2J": ["\x1b]0;x\x07"], "b": ["\x9bé"]}), os.openpty()
+    write_table(cells, os.ttyname(terminal))
+    assert os.read(screen, 999).decode().split() == [r"a\x1b[2J,b", r"\x1b]0;x\x07,\x9bé"]
+    os.close(screen), os.close(terminal)
+    write_table(cells, tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv").cells == cells
