@@ -32,6 +32,11 @@ def show_progress() -> None:
     _last_shown = time.monotonic()
 
 
+def hide_progress() -> None:
+    global _last_shown
+    _last_shown = float("inf")
+
+
 def is_command_line() -> bool:
     return _last_shown is not None
 
@@ -40,7 +45,7 @@ def progress(text: str, at_once: bool = False) -> None:
     """Say what is being done, if nothing has been said for a while."""
     global _last_shown
     if _last_shown is not None and (at_once or time.monotonic() - _last_shown >= _QUIET_SECONDS):
-        _last_shown = time.monotonic()
+        _last_shown = max(_last_shown, time.monotonic())
         say(f"... {text}")
 
 

@@ -14,8 +14,9 @@ from mfdmatch.comparing.measures import new_workspace
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.fields import cells_of, shown_columns
-from mfdmatch.review.evidence import Evidence, evidence_of_pairs, spell_amount
+from mfdmatch.review.evidence import evidence_of_pairs, spell_amount
 from mfdmatch.review.reasons import Reasons
+from mfdmatch.review.waterfall import Step, Waterfall, by_field, waterfall
 from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, UNKNOWN, Limit, Limits, gaps_of, judge
 from mfdmatch.rules.statements import Statement
 from mfdmatch.terminal import counted, printable
@@ -74,32 +75,37 @@ def _heading(job: Job, row: int) -> str:
     return f"{side}row {job.rows.ids[row].as_py()}"
 
 
-def _column_rows(outcome: Outcome, reasons: Reasons) -> Iterator[list[str]]:
-    job, evidence = outcome.job, {each.field: each for each in evidence_of_pairs(outcome, reasons.pair)[0]}
+def _signed(log_odds: float | None) -> str:
+    return "" if log_odds is None else f"{log_odds:+.1f}"
 
-    def judged(each: Evidence) -> list[str]:
-        return [each.found, "" if each.log_odds is None or each.found == "missing" else f"{each.log_odds:+.1f}"]
 
-    def said(field: int | None) -> list[str]:
-        if field is None:
-            return ["not in the model", ""]
-        return (
-            judged(evidence[field]) if field in evidence else [_UNUSED.get(job.schema[field].role, "in one file"), ""]
-        )
+def _column_rows(outcome: Outcome, reasons: Reasons, fall: Waterfall) -> Iterator[list[str]]:
+    job, columns = outcome.job, shown_columns(outcome.job)
+    own, further = by_field(fall.steps, [column.field for column in columns])
+
+    def judged(step: Step) -> list[str]:
+        return [step.found, _signed(step.log_odds or None)]
+
+    def unused(field: int | None) -> list[str]:
+        return ["not in the model" if field is None else _UNUSED.get(job.schema[field].role, "in one file"), ""]
 
     yield ["column", *(_heading(job, row) for row in reasons.rows), "found", "evidence" if outcome.model else ""]
-    for column in shown_columns(job):
+    if outcome.model:
+        yield ["(any pair)", "", "", "", _signed(fall.start)]
+    for column, step in zip(columns, own, strict=True):
         cells = cells_of(job, column)
-        yield [column.title, *(cells[row].as_py() or "" for row in reasons.rows), *said(column.field)]
+        said = judged(step) if step else unused(column.field)
+        yield [column.title, *(cells[row].as_py() or "" for row in reasons.rows), *said]
     for at, field in enumerate(job.schema):
         if not field.sources and (at,) in job.plan.fields:
-            yield [f"({field.name})", *(_derived_value(job, at, record) for record in reasons.records), *said(at)]
-    if None in evidence:
-        yield ["(all words)", "", "", *judged(evidence[None])]
+            (step,), further = by_field(further, [at])
+            values = [_derived_value(job, at, record) for record in reasons.records]
+            yield [f"({field.name})", *values, *(judged(step) if step else unused(at))]
+    for step in further:
+        yield [f"({step.name})", "", "", *judged(step)]
     if outcome.model:
-        bias = outcome.model.weights.bias
-        yield ["(any pair)", "", "", "", f"{bias:+.1f}"]
-        yield ["(total log odds)", "", "", "", f"{bias + sum(each.log_odds or 0 for each in evidence.values()):+.1f}"]
+        yield ["(context)", "", "", reasons.context_words, _signed(fall.context)]
+        yield ["(total log odds)", "", "", f"score {fall.score:.3f}", _signed(fall.total)]
 
 
 def _seen(job: Job, rule: Statement, limit: Limit, gap: float) -> str:
@@ -153,9 +159,10 @@ def explain(outcome: Outcome, cluster_ids: Array, reasons: Reasons) -> Explanati
         if reasons.together
         else f"Row {first} is in {places[0]}, and row {second} in {places[1]}."
     )
+    fall = waterfall(outcome, evidence_of_pairs(outcome, reasons.pair)[0], reasons.shown_score)
     blocks = [
-        [textwrap.fill(printable(line), 118) for line in (where, reason)],
-        list(_aligned(list(_column_rows(outcome, reasons)))),
+        [textwrap.fill(printable(line), 118) for line in (where, reason, fall.in_words(reasons.context_words)) if line],
+        list(_aligned(list(_column_rows(outcome, reasons, fall)))),
         [printable(line) for line in _rule_lines(outcome, reasons.pair)],
     ]
     explanation = Explanation("\n\n".join("\n".join(lines) for lines in blocks if lines))

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch._native import Array
 from mfdmatch.clustering.graph import connected_groups
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Labels, Rows
 from mfdmatch.results.ids import find_pairs, unknown_id
 from mfdmatch.review.chains import shortest_chain, spell_chain
 from mfdmatch.tables import read_review_table
-from mfdmatch.tables.arrow import strings
+from mfdmatch.tables.arrow import strings, to_arrow
 from mfdmatch.tables.values import text_of
 
 HEADER = ["left_id", "right_id", "label"]
@@ -22,6 +23,24 @@ def _as_table(triples: list[Any] | tuple[Any, ...]) -> pa.Table:
     if not all(isinstance(triple, list | tuple) and len(triple) == 3 for triple in triples):
         raise MfdmatchError('labels are a path, a table, or a list of (left id, right id, "same" or "different")')
     return pa.Table.from_arrays([strings(text_of(triple[at]) for triple in triples) for at in range(3)], HEADER)
+
+
+def label_ids(rows: Rows, chosen: Array) -> list[str]:
+    """What a labels file calls these rows."""
+    return [id or "" for id in rows.ids.take(to_arrow(chosen)).to_pylist()]
+
+
+def marks_of(labels: Labels) -> dict[tuple[int, int], str]:
+    """Each labelled pair, lower row first, with its label."""
+    kinds = (("same", labels.same), ("different", labels.different))
+    return {(a, b): label for label, pairs in kinds for a, b in np.sort(pairs, axis=1).tolist()}
+
+
+def as_triples(labels: Labels, rows: Rows) -> list[tuple[str, str, str]]:
+    """Labels as `link` takes them."""
+    marks = marks_of(labels)
+    ids = label_ids(rows, np.array(list(marks), np.int64).ravel())
+    return list(zip(ids[::2], ids[1::2], marks.values(), strict=True))
 
 
 def label_columns(source: Any, name: str) -> list[list[str]]:

@@ -7,21 +7,34 @@ from mfdmatch.columns.edits import new_scratch
 from mfdmatch.pipeline.constraints import IDENTICAL, LABELS
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.review.chains import shortest_chain, spell_chain
+from mfdmatch.review.vicinity import Vicinity
 from mfdmatch.rules.limits import BROKEN, judge
 
 _MOST_MEMBERS = 1000  # of each cluster, in the search for two that break a guarantee
 
 
 class Reasons:
-    def __init__(self, outcome: Outcome, rows: tuple[int, int]) -> None:
+    def __init__(self, outcome: Outcome, rows: tuple[int, int], near: Vicinity | None = None) -> None:
         self.outcome, self.job, self.clustering = outcome, outcome.job, outcome.clustering
-        self.rows = rows
+        self.rows, self._near = rows, near or Vicinity(outcome, np.array(rows))
         self.records: list[int] = self.job.record_of_row[list(rows)].tolist()
         self.pair = np.array([sorted(self.records)], np.int32)
         self.clusters = self.clustering.cluster_of[self.records]
         self.together = bool(self.clusters[0] == self.clusters[1])
-        scores = self.clustering.scored.scores[self._is_own(self.clustering.scored.pairs)]
+        scores = self._near.scored.scores[self._is_own(self._near.scored.pairs)]
         self.score = 1.0 if self.records[0] == self.records[1] else float(scores[0]) if len(scores) else None
+
+    @property
+    def shown_score(self) -> float:
+        """The score, or for a pair that had no say in the clusters, what its cells alone give."""
+        return self._alone() if self.score is None else self.score
+
+    @property
+    def context_words(self) -> str:
+        """What, besides their cells, went into that score."""
+        if self.records[0] == self.records[1]:
+            return IDENTICAL
+        return "not weighed" if self.score is None else "the rows around them"
 
     def _is_own(self, pairs: Array) -> Array:
         a, b = self.records
@@ -62,7 +75,7 @@ class Reasons:
             return f"Their score, {self.score:.3f}, {relation} the threshold of {threshold:g}."
         if records.two_files and (self.pair[0, 0] < records.first_file) == (self.pair[0, 1] < records.first_file):
             return "They were never compared: with two files, a row is compared only with rows of the other file."
-        if self._is_own(self.outcome.candidates).any():
+        if self._is_own(self._near.candidates).any():
             return f"Their score, {self._alone():.3f}, is below the threshold of {threshold:g}."
         return f"They were never compared: the search for candidates ({self.outcome.blockers}) did not pair them."
 
@@ -71,9 +84,9 @@ class Reasons:
 
     def _way_round(self, strong_only: bool) -> str | None:
         """A chain of other rows between the two, by pairs that match on their own cells if there is one."""
-        scored, threshold = self.clustering.scored, self.outcome.threshold
+        scored, threshold = self._near.scored, self.outcome.threshold
         pairs, scores = scored.take(self._is_between(scored.pairs) & ~self._is_own(scored.pairs))
-        forced = [own[self._is_between(own) & ~self._is_own(own)] for _, own in self.clustering.forced]
+        forced = [own[self._is_between(own) & ~self._is_own(own)] for _, own in self._near.forced]
         strong = self.outcome.own_scores(np.sort(pairs, axis=1)) >= threshold
         for usable in [strong] if strong_only else [strong, scores >= threshold, scores >= 0]:
             if chain := shortest_chain(np.concatenate([pairs[usable], *forced]), *self.records):
@@ -129,7 +142,7 @@ class Reasons:
             return f"{own} Besides, {obstacle}."
         if self.score is None or self.score < self.outcome.threshold:
             return own
-        scores = self.clustering.scored.scores[self._is_between(self.clustering.scored.pairs)]
+        scores = self._near.scored.scores[self._is_between(self._near.scored.pairs)]
         return (
             f"their clusters do not match as wholes. {self._own_score()} But clusters merge on all the pairs between "
             f"them: the {len(scores):,} compared average {scores.mean():.3f}, and those not compared count against."

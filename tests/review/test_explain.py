@@ -1,3 +1,4 @@
+import math
 import re
 from itertools import combinations
 from pathlib import Path
@@ -35,6 +36,15 @@ def test_columns_show_both_values_and_evidence_that_adds_up(flights):
     *parts, total = map(float, re.findall(r" ([+-]\d+\.\d)$", explanation, re.MULTILINE))
     assert len(parts) > 5 and sum(parts) == pytest.approx(total, abs=0.05 * len(parts) + 0.05)
     assert not explanation.together and repr(explanation) == str(explanation)
+
+
+def test_the_evidence_reaches_the_score_with_its_context(flights):
+    scored = flights.outcome.clustering.scored
+    for a, b in flights.outcome.job.row_of_record[scored.pairs[abs(scored.scores - 0.5).argsort()[:5]]]:
+        explanation = flights.explain(a, b)
+        *parts, total = map(float, re.findall(r" ([+-]\d+\.\d)$", explanation, re.MULTILINE))
+        assert sum(parts) == pytest.approx(total) and "(context)" in explanation
+        assert total == pytest.approx(math.log(explanation.score / (1 - explanation.score)), abs=0.0501)
 
 
 def test_every_conclusion_agrees_with_the_clusters(flights):

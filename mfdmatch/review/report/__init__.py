@@ -1,1 +1,1 @@
-"""The review page: one HTML file that needs nothing else."""
+"""The page as a file that works offline."""

@@ -1,0 +1,93 @@
+"""mfdmatch review"""
+
+import os
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mfdmatch import terminal
+from mfdmatch.cli.link import matching_options
+from mfdmatch.cli.options import read_options, stem_of
+from mfdmatch.errors import MfdmatchError
+
+if TYPE_CHECKING:
+    from mfdmatch.pipeline.job import Labels
+    from mfdmatch.review.app.session import Session
+    from mfdmatch.review.app.snapshot import LinkResult
+
+_LONGEST_STEM = 120
+# With any of these, each answer runs the whole job again: `relink` starts from an outcome, which does not hold them.
+_BEYOND_RELINK = ("method", "blocker", "cardinality", "model", "previous")
+
+
+def _default_labels(files: tuple[str, ...]) -> str:
+    """Named after every file, so that another job in this folder never takes up these answers."""
+    stem = "+".join(map(stem_of, files))
+    if "-" in files or len(stem.encode(errors="replace")) > _LONGEST_STEM:
+        raise MfdmatchError("name the file that your answers are to be saved in, with --labels L.csv")
+    return f"{stem}.labels.csv"
+
+
+def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, read: Any, **options: Any) -> "Session":
+    from mfdmatch._native import use_threads
+    from mfdmatch.api import link, read_rows
+    from mfdmatch.pipeline.relink import relink
+    from mfdmatch.pipeline.timing import Stages
+    from mfdmatch.result import Result
+    from mfdmatch.review.app.answer_file import AnswerFile, check_labels_name
+    from mfdmatch.review.app.session import Session
+    from mfdmatch.review.labels import as_triples
+    from mfdmatch.tables import check_outputs, read_table
+
+    check_labels_name(labels)
+    check_outputs([labels], [*files, rules, model, options["previous"]])
+    with use_threads(options["threads"]):
+        rows, rules, options["model"] = read_rows(files, rules, options["id"], model, read)
+        answers = AnswerFile(labels, rows)
+        options["previous"] = options["previous"] and read_table(options["previous"])
+
+        def link_anew(marked: "Labels") -> Result:
+            return link(*rows.tables, rules=rules, labels=as_triples(marked, rows), **options)
+
+        def link_again(result: "LinkResult", marked: "Labels") -> Result:
+            if any(options[name] not in (None, "auto") for name in _BEYOND_RELINK):
+                return link_anew(marked)
+            with use_threads(options["threads"]):
+                return Result(relink(result.outcome, marked, stages := Stages()), stages, labels=marked)
+
+        result = link_anew(answers.labels)
+        terminal.progress("indexing the rows")
+        return Session(result, answers, link_again)
+
+
+@click.command("review")
+@click.argument("files", nargs=-1, required=True, metavar="FILE [FILE ...]")
+@matching_options
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free port]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@read_options
+def command(files: tuple[str, ...], labels: str | None, port: int, no_browser: bool, **options: Any) -> None:
+    """Check and correct the clusters in your browser.
+
+    Runs the same job as `link`, and links again as you answer. Each answer is saved at once to --labels, by default
+    <stem>.labels.csv, and the same command carries on from there. The app serves only this machine.
+    """
+    from mfdmatch.review.app.routes import linking_routes
+    from mfdmatch.review.app.server import LocalServer
+
+    labels = labels or _default_labels(files)
+    with LocalServer(port) as server:
+        session = open_session(files, labels, **options)
+        routes = linking_routes(session, stem_of(files[0]))
+        terminal.hide_progress()
+        terminal.say(f"{'review':10}{server.address}")
+        so_far = f"carrying on from the {terminal.counted(len(session.answers), 'label')} in"
+        terminal.say(f"{'answers':10}{so_far if len(session.answers) else 'will be saved to'} {labels}; Ctrl-C stops")
+        if not no_browser:
+            server.open_browser()
+        server.serve(routes)
+    if saved := len(session.answers):
+        terminal.say(f"{'saved':10}{terminal.counted(saved, 'label')}; give `link` --labels {shlex.quote(labels)}")
+    if session.is_linking:
+        os._exit(0)  # a normal exit would wait for running kernels

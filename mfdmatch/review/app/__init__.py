@@ -1,0 +1,1 @@
+"""`mfdmatch review`: a server for this machine alone, and the linking session that it serves."""
