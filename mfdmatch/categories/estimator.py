@@ -99,8 +99,10 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
         # Text is held as objects: numpy would turn a list's NaN into "nan", and cut spellings to an array's width.
         # So are numbers of several types, or with nulls, whose common type would be floats.
         if _is_arrow_frame(X):
-            validate_data(self, X, skip_check_array=True, reset=reset)
-            return _cells_of_arrow(frame_cells(X))
+            table = frame_cells(X)
+            # Older scikit-learn cannot read the column names of newer polars.
+            validate_data(self, pd.DataFrame(columns=table.column_names), skip_check_array=True, reset=reset)
+            return _cells_of_arrow(table)
         if isinstance(X, pd.DataFrame):
             kinds = set(X.dtypes)
             is_numeric = len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in kinds)
