@@ -28,8 +28,9 @@ class DaskClient(Protocol):
 
 
 TableSource: TypeAlias = FilePath | Frame | LazyFrame | Table
-RulesSource: TypeAlias = FilePath  # or the rules' text
+RulesSource: TypeAlias = FilePath | Sequence[str]  # a path, the rules' text, or their lines
 Columns: TypeAlias = str | Sequence[str]
+On: TypeAlias = Columns | Mapping[str, str]  # a mapping goes from the first table's names to the second's
 RowId: TypeAlias = str | int
 LabelsSource: TypeAlias = TableSource | Sequence[tuple[RowId, RowId, str]]
 AliasesSource: TypeAlias = Mapping[str, str | Iterable[str]] | Iterable[Iterable[str]]

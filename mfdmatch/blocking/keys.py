@@ -12,6 +12,7 @@ from mfdmatch.columns.normalise import JOINT
 from mfdmatch.columns.records import TEXT, Records
 
 RANK_BITS = 12
+_BLOCK_SLOTS = 1 << 19
 
 
 class Part(NamedTuple):
@@ -80,6 +81,19 @@ def _sort_entries(first: Array, second: Array, ranks: Array, shift: int, entries
 
 
 @kernel
+def _keep_blocks(entries: Array, focus: Array, shift: int, block_shift: int, wanted: Array) -> int:
+    """Move to the front the entries of the blocks that have a record in focus, and of a few others."""
+    count = 0
+    for entry in entries:
+        if focus[entry & (1 << shift) - 1]:
+            wanted[entry >> block_shift & len(wanted) - 1] = True
+    for entry in entries:
+        entries[count] = entry
+        count += wanted[entry >> block_shift & len(wanted) - 1]
+    return count
+
+
+@kernel
 def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, first_file: int, keys: Array) -> int:
     count, mask = 0, (1 << shift) - 1
     for at in range(len(entries)):
@@ -94,8 +108,8 @@ def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, fir
     return count
 
 
-def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key]) -> Array:
-    """The distinct pairs that these keys bring together, as sorted pair keys."""
+def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Array | None = None) -> Array:
+    """The distinct pairs that these keys bring together, as sorted pair keys; if `focus` marks some records, theirs."""
     parts = sorted({part for key in keys for part in key.parts})
     hashes = dict(
         zip(parts, in_parallel(lambda part: part_hashes(records, rarity, part, slice(None)), parts), strict=True)
@@ -107,12 +121,16 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key]) -> Array:
         ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
         entries = np.empty(records.size + 1, np.int64)
         entries = entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
+        block_shift = shift + RANK_BITS * (key.order >= 0)
+        if focus is not None:
+            entries = entries[: _keep_blocks(entries, focus, shift, block_shift, np.zeros(_BLOCK_SLOTS, np.bool_))]
         entries.sort()
-        arguments = entries, shift, shift + RANK_BITS * (key.order >= 0), key.window, first_file
+        arguments = entries, shift, block_shift, key.window, first_file
         found = np.empty(len(entries), np.int64)
         if (count := _window_pairs(*arguments, found)) > len(found):
             _window_pairs(*arguments, found := np.empty(count, np.int64))
-        return found[:count]
+        found = found[:count]
+        return found if focus is None else found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
 
     found, batch = np.empty(0, np.int64), 4 * thread_count()  # in batches, since most pairs are found many times
     for start in range(0, len(keys), batch):

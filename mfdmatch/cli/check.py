@@ -27,7 +27,7 @@ def _show_some(violations: Any) -> None:
                 name: " ".join((cell or "").split())[:_WIDEST_CELL]
                 for name, cell in violations.slice(place, 1).to_pylist()[0].items()
             }
-            gap = f", {row['gap']} apart" if row["gap"] else ""
+            gap = f", {row['gap']}{' apart' * ('similar' not in row['gap'])}" if row["gap"] else ""
             line = "  {id} ({group}): {column} is {value}; {other_id} has {other_value}".format(**row)
             click.echo(terminal.printable(line + gap))
         if len(places) > _SHOWN_PER_RULE:

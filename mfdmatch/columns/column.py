@@ -19,9 +19,10 @@ from mfdmatch.columns.distinct import (
     sorted_unique,
     strings_of,
 )
-from mfdmatch.columns.meaning import OTHER, PHONE
+from mfdmatch.columns.meaning import OTHER, PHONE, POSTCODE
 from mfdmatch.columns.normalise import equality_keys, is_digit, normalise
 from mfdmatch.columns.numbers import parse_numbers, parse_places
+from mfdmatch.columns.signs import beyond_floats, sign_hashes
 from mfdmatch.columns.standard import national_numbers, standardised
 from mfdmatch.columns.times import HAS_CLOCK, HAS_YEAR, parse_times
 
@@ -195,10 +196,14 @@ def measured_column(
     text = _digits(whole, written or strings_of([]))
     keys = mix(mix(number.view(np.uint64), np.nan_to_num(second, nan=0.5).view(np.uint32)), parts)
     keys = np.where(unparsed, hash_strings(text), keys)
-    return merged(Column(kind, codes, keys, text, number, second, parts), unparsed & (np.diff(text.offsets) < 4))
+    missing = unparsed & (np.diff(text.offsets) < 4)
+    if kind == "number" and written is not None:
+        more = beyond_floats(written, number)
+        keys, missing = keys + more, missing & (more == 0)
+    return merged(Column(kind, codes, keys, text, number, second, parts), missing)
 
 
-def _with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]], latin: bool) -> Strings:
+def with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]], latin: bool) -> Strings:
     import pyarrow.compute as pc
 
     text = folded.to_arrow()
@@ -213,7 +218,7 @@ def _with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]], latin: bo
     return from_arrow(text)
 
 
-def _unformatted(values: Strings, reading: Reading) -> Strings:
+def unformatted(values: Strings, reading: Reading) -> Strings:
     """`12,345` and `12345.0` as `12345`. Plain digits stay as written, with their leading zeros."""
     others = np.flatnonzero((values.data < 48) | (values.data > 57))
     if not len(others):
@@ -242,16 +247,18 @@ def encode(
     aliases: Sequence[tuple[str, ...]] = (),
     meaning: str = OTHER,
 ) -> Column:
-    values = _unformatted(cells.values, reading) if reading.numeric else cells.values
+    values = unformatted(cells.values, reading) if reading.numeric else cells.values
     latin = meaning != OTHER
     folded, keys, missing = normalise(values, markers, latin)
     if reading.kind in TEXT_KINDS:
-        text = _with_aliases(folded, aliases, latin) if aliases else folded
+        text = with_aliases(folded, aliases, latin) if aliases else folded
         if meaning == PHONE and not aliases:
             text = national_numbers(cells.values)
             missing |= np.diff(text.offsets) == 0
         text = standardised(text, meaning)
         keys = keys if text is folded else equality_keys(text)
+        if meaning not in (PHONE, POSTCODE):
+            keys = keys + sign_hashes(cells.values)
         return merged(text_column(reading.kind, cells.codes, keys, text), missing)
 
     second = parts = None

@@ -166,5 +166,16 @@ def told_apart(hashes: Array) -> Array:
     """New hashes, which differ between the first, second and later copies of one hash."""
     order = np.argsort(hashes, kind="stable")
     copies = np.empty(len(hashes), np.uint64)
-    copies[order] = np.arange(len(order)) - np.searchsorted(hashes[order], hashes[order])
+    copies[order] = places_in_runs(hashes[order])
     return mix(hashes, copies)
+
+
+def places_in_runs(ordered: Array) -> Array:
+    """0, 1, 2, ... along each run of equal values."""
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+
+
+def stretches(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """Every position in these stretches, and which stretch it is in."""
+    which = np.repeat(np.arange(len(starts)), lengths)
+    return starts[which] + places_in_runs(which), which

@@ -23,6 +23,8 @@ def _is_identifier(values: Strings, number: Array, share: Array) -> bool:
     """Whole numbers of one length, or padded with zeros, label things (postcodes, phones) rather than measure them."""
     if share[(number != np.floor(number)) | (number < 0)].sum() > 0.05:
         return False
+    if share[number >= 1e15].sum() > 0.5:  # too long to measure anything, or to fit a float
+        return True
     padded = (values.data[values.offsets[:-1]] == 48) & (number >= 1)
     lengths = np.bincount(np.log10(np.clip(number, 1, 1e30)).astype(int) + 1, share, 4)
     years = share[(number >= 1000) & (number <= 2100)].sum() > 0.8

@@ -11,6 +11,7 @@ import numpy as np
 
 from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.distinct import Strings, hash_strings, running_total, strings_of
+from mfdmatch.tables.arrow import to_numpy
 
 SPACE, JOINT = 32, 33
 CODE_POINTS = 0x110000
@@ -18,6 +19,8 @@ MARKERS = (
     "", "n/a", "nan", "nat", "null", "none", "nil", "unknown", "missing", "undefined", "not available",
     "not applicable", "not known", "not provided", "not specified", "tbd", "tba",
 )  # fmt: skip
+# As Excel writes them in several languages: #REF!, #DIV/0!, #NAME?, #¡VALOR!, #WERT!, #N/D
+_SPREADSHEET_ERROR = r"^\s*#([¡¿]?\p{Lu}[\p{Lu}/0_]+[!?]|N/[ABD]|NV|Н/Д|GETTING_DATA)\s*$"
 # Letters that Unicode does not decompose.
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ħ": "h"}
 
@@ -152,13 +155,24 @@ def _marker_keys(markers: tuple[str, ...], latin: bool) -> Array:
     return equality_keys(_fold_all(strings_of(markers), latin)[0])
 
 
+def _spreadsheet_errors(raw: Strings) -> Array:
+    suspects = np.searchsorted(raw.offsets, np.flatnonzero(raw.data == ord("#")), side="right") - 1
+    if not len(suspects):
+        return suspects
+    import pyarrow.compute as pc
+
+    return suspects[to_numpy(pc.match_substring_regex(raw.take(suspects).to_arrow(), _SPREADSHEET_ERROR))]
+
+
 def normalise(raw: Strings, markers: tuple[str, ...] = (), latin: bool = False) -> tuple[Strings, Array, Array]:
     """Folded text, a hash that equal values share, and whether each value is missing.
 
-    Missing are blanks, bare punctuation, MARKERS, the given markers, and fillers such as 0000, 999999 and xxx.
+    Missing are blanks, bare punctuation, MARKERS, the given markers, spreadsheet errors, and fillers such as 0000,
+    999999 and xxx.
     """
     folded, missing = _fold_all(raw, latin)
     keys = equality_keys(folded)
     for key in _marker_keys(MARKERS + markers, latin):
         missing |= keys == key
+    missing[_spreadsheet_errors(raw)] = True
     return folded, keys, missing

@@ -1,12 +1,19 @@
 """Decide which column of one file is which column of the other."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from mfdmatch._native import Array
-from mfdmatch.columns.column import Cells, Column, encode
+from mfdmatch.columns.distinct import Numbering
+from mfdmatch.columns.meaning import ABOUT_THE_ROW, CODES, DESCRIPTION, IDENTIFIER, LABEL, MONEY, OTHER
+from mfdmatch.columns.recognise import Glance, recognise
+from mfdmatch._native import Array, in_parallel
+from mfdmatch.columns.column import Cells, Column, Reading, encode
 from mfdmatch.columns.infer import infer_readings
 
 _LEAST_LIKENESS = 0.35
+_VAGUE = (OTHER, ABOUT_THE_ROW, IDENTIFIER, LABEL, DESCRIPTION, MONEY)  # two such columns need not say one thing
 _BUCKETS = 1 << 16
 
 
@@ -30,31 +37,53 @@ def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold())) or name
 
 
-def _likeness(names: tuple[str, str], left: tuple[Column, Array], right: tuple[Column, Array]) -> float:
-    if left[0].is_text != right[0].is_text or (left[0].kind == "number") != (right[0].kind == "number"):
-        return 0.0
-    shared = len(np.intersect1d(left[0].keys, right[0].keys)) / (min(len(left[0].keys), len(right[0].keys)) or 1)
-    first, second = map(plain_name, names)
-    return 0.7 * float(left[1] @ right[1]) + 0.3 * shared + 0.15 * (first in second or second in first)
+class _Look(NamedTuple):
+    name: str
+    column: Column
+    profile: Array
+    meaning: str
 
 
-def pair_columns(left: dict[str, Cells], right: dict[str, Cells]) -> dict[str, str]:
-    """For each left column, the right one with its name or else, best first, with contents like its own."""
-    paired = {name: name for name in left if name in right}
-    by_plain = {plain_name(name): name for name in right if name not in paired}
-    for name in left:
-        if name not in paired and plain_name(name) in by_plain:
-            paired[name] = by_plain.pop(plain_name(name))
-    rest = [
-        {name: cells for name, cells in side.items() if name not in taken}
-        for side, taken in ((left, paired.keys()), (right, set(paired.values())))
-    ]
-    if not all(rest):
-        return paired
-    columns = [{name: encode(cells, infer_readings([cells])[0]) for name, cells in side.items()} for side in rest]
-    lefts, rights = ({name: (column, _profile(column)) for name, column in side.items()} for side in columns)
-    ranked = sorted((-_likeness((a, b), lefts[a], rights[b]), a, b) for a in lefts for b in rights)
-    for likeness, a, b in ranked:
-        if -likeness >= _LEAST_LIKENESS and a not in paired and b not in paired.values():
-            paired[a] = b
+def _looks(columns: Sequence[tuple[str, Cells]]) -> list[_Look]:
+    readings = [infer_readings([cells])[0] for _, cells in columns]
+    glances = [Glance.at(name, way.kind, [cells]) for (name, cells), way in zip(columns, readings, strict=True)]
+
+    def look(item: tuple[tuple[str, Cells], Reading, str]) -> _Look:
+        (name, cells), reading, meaning = item
+        column = encode(cells, reading)
+        return _Look(plain_name(name), column, _profile(column), meaning)
+
+    return in_parallel(look, zip(columns, readings, recognise(glances), strict=True))
+
+
+def _comparable(left: Column, right: Column) -> bool:
+    return left.is_text == right.is_text and (left.kind == "number") == (right.kind == "number")
+
+
+def _likeness(left: _Look, right: _Look) -> float:
+    same_meaning = left.meaning == right.meaning and left.meaning not in _VAGUE
+    if not _comparable(left.column, right.column):
+        return _LEAST_LIKENESS * (same_meaning and left.meaning in CODES)  # one file's phones may look like numbers
+    fewer, more = sorted((left.column.keys, right.column.keys), key=len)
+    shared = (Numbering(fewer).find(more) >= 0).sum() / (len(fewer) or 1)
+    named_alike = left.name in right.name or right.name in left.name
+    content = 0.7 * float(left.profile @ right.profile) + 0.3 * shared
+    return content + 0.15 * named_alike + _LEAST_LIKENESS * same_meaning
+
+
+def pair_columns(left: dict[int, tuple[str, Cells]], right: dict[str, Cells], last_resort: bool) -> dict[int, str]:
+    """For the left columns, best first, the right ones that are like them in meaning and content.
+
+    As a `last_resort`, two columns that are each other's only choice are paired however unlike they are.
+    """
+    if not (left and right):
+        return {}
+    lefts = dict(zip(left, _looks(list(left.values())), strict=True))
+    rights = dict(zip(right, _looks(list(right.items())), strict=True))
+    paired: dict[int, str] = {}
+    for likeness, _, name, at in sorted((-_likeness(lefts[a], rights[b]), left[a][0], b, a) for a in left for b in right):
+        if -likeness >= _LEAST_LIKENESS and at not in paired and name not in paired.values():
+            paired[at] = name
+    if last_resort and not paired and len(left) == len(right) == 1:
+        return {at: name for at in left for name in right if _comparable(lefts[at].column, rights[name].column)}
     return paired

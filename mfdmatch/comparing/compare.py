@@ -216,6 +216,9 @@ class Comparer:
                     a, b = self.records.codes[pairs, column].T
                     alike = (a == b) & (a >= 0)
                 verdicts[:, at] *= alike
+            if dependency.similar:
+                similar = judge(self.records, Limits.of(dependency.similar), pairs, space.scratch)
+                verdicts[:, at] *= (similar == KEPT).all(axis=1)
         return verdicts
 
     def compare(self, pairs: Array) -> Compared:

@@ -45,5 +45,8 @@ def request_for(given: dict[str, Any], two_files: bool, prefix: str) -> Request:
     rules, model = load_rules(given.get("rules")), model_from(given["model"]) if "model" in given else None
     if model:
         rules = rules_for(model, rules if "rules" in given else None)
+    for rule in rules.of("match_when"):
+        if any(word.similar for word in rule.columns):
+            raise rule.line.error(f"`match when` with `similar` does not work on a cluster; {_ONE_MACHINE}")
     read = given.get("read") or ReadOptions()
     return Request(options, rules, given.get("id"), given.get("labels"), model, read, sizes.SIZES)

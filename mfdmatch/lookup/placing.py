@@ -12,7 +12,16 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.clustering.graph import Groups, connected_groups, graph_of
-from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total, sorted_unique
+from mfdmatch.columns.distinct import (
+    Numbering,
+    mix,
+    packed_keys,
+    places_in_runs,
+    running_total,
+    sorted_unique,
+    stretches,
+)
+from mfdmatch.columns.edits import new_scratch
 from mfdmatch.lookup.excerpt import Corpora, side_by_side
 from mfdmatch.lookup.search import Search, sure_hashes
 from mfdmatch.pipeline.clusters import decide
@@ -21,6 +30,7 @@ from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job, Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
+from mfdmatch.rules.limits import KEPT, Limits, judge
 from mfdmatch.scoring.refine import PLAUSIBLE
 
 _MEMBERS = 8  # of a candidate's cluster, compared besides those that the search found
@@ -45,20 +55,13 @@ class _Offers(NamedTuple):
         return _Offers(*(part[chosen] for part in self))
 
 
-def _places_in_runs(ordered: Array) -> Array:
-    """0, 1, 2, ... along each run of equal values."""
-    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
-
-
-def _stretches(starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Every position in these stretches, and which stretch it is in."""
-    which = np.repeat(np.arange(len(starts)), lengths)
-    return starts[which] + _places_in_runs(which), which
-
-
 def _sure(corpus: Corpus, pairs: Array) -> Array:
+    records, near = corpus.job.records, corpus.job.plan.near_matches
     first, second = np.array(sure_hashes(corpus)).T[pairs.T]
-    return ((first == second) & (first != 0)).any(axis=1)
+    equal = (first == second) & (first != 0)
+    for at, match in enumerate(near):
+        equal[:, at] &= (judge(records, Limits.of(match.limits), pairs, new_scratch()) == KEPT).all(axis=1)
+    return equal.any(axis=1)
 
 
 def _delegates(job: Job, cluster_of_row: Array) -> tuple[Array, Array]:
@@ -66,7 +69,7 @@ def _delegates(job: Job, cluster_of_row: Array) -> tuple[Array, Array]:
     records = job.records
     order = np.lexsort((job.record_of_row, cluster_of_row)).astype(np.int32)
     clusters, members = cluster_of_row[order], job.record_of_row[order]
-    wanted = _places_in_runs(clusters) < _MEMBERS
+    wanted = places_in_runs(clusters) < _MEMBERS
     sides = members >= records.first_file
     for values in [0, *(records.codes[members, column] + 1 for column in job.plan.guards.columns)]:
         keys = packed_keys(clusters.astype(np.int64) * 2 + sides, values)
@@ -90,7 +93,7 @@ class Placer:
         queries, rows = np.nonzero(found >= 0)[0], self._row_of_record[found[found >= 0]]
         met = sorted_unique(packed_keys(queries, self._cluster_of_row[rows]))
         clusters = met.astype(np.int32)
-        places, which = _stretches(self._starts[clusters], self._starts[clusters + 1] - self._starts[clusters])
+        places, which = stretches(self._starts[clusters], self._starts[clusters + 1] - self._starts[clusters])
         keys = sorted_unique(
             np.concatenate([packed_keys(queries, rows), packed_keys(met[which] >> 32, self._delegates[places])])
         )
@@ -113,15 +116,15 @@ class Placer:
         hopeful = clusters[(offers.logits >= PLAUSIBLE) & ~second_file | sure]
         offers = offers.take(np.isin(clusters, hopeful) & ~np.isin(clusters, clusters[barred]) & ~second_file)
         offers = offers.take(np.lexsort((offers.pairs[:, 0], -offers.logits, ~offers.sure, offers.new)))
-        return corpus, offers.take(_places_in_runs(offers.new) < _MOST_AROUND)
+        return corpus, offers.take(places_in_runs(offers.new) < _MOST_AROUND)
 
     def _components(self, corpus: Corpus, offers: _Offers) -> tuple[Corpus, Components, Array]:
         """A record for each offer, then for each new record; their components; and each offer's new record there."""
         records, count = corpus.job.records, len(offers.new)
-        places = _places_in_runs(offers.new)
+        places = places_in_runs(offers.new)
         own = (count + np.cumsum(places == 0) - 1).astype(np.int32)
         spokes = np.stack([np.arange(count, dtype=np.int32), own], axis=1)
-        earlier = _stretches(np.arange(count) - places, places * (not records.two_files))
+        earlier = stretches(np.arange(count) - places, places * (not records.two_files))
         rims = np.stack(earlier, axis=1).astype(np.int32)  # the pairs among one new record's offers
         among = score_pairs(corpus, self._model, np.sort(offers.pairs[rims, 0], axis=1))
         logits = np.concatenate([offers.logits, among.scores])
@@ -143,7 +146,7 @@ class Placer:
             corpus, components, own = self._components(corpus, offers)
             clustering = decide(corpus, self._model, components, self._threshold)
             joined = np.flatnonzero(clustering.cluster_of[: len(own)] == clustering.cluster_of[own])
-            best = joined[_places_in_runs(offers.new[joined]) == 0]
+            best = joined[places_in_runs(offers.new[joined]) == 0]
             placed.rows[offers.new[best]], placed.scores[offers.new[best]] = (
                 offers.rows[best],
                 clustering.strengths[own[best]],

@@ -21,10 +21,15 @@ _MOST_EQUAL = 12  # known records offered for one equal value, which guarantees 
 
 
 def sure_hashes(corpus: Corpus) -> list[Array]:
-    """Records that share one of these hashes belong together: by a `match when` rule, or as identical rows."""
+    """Records that share one of these hashes belong together: by a `match when` rule, or as identical rows.
+
+    The first are for the rules with `similar` columns, which must hold as well.
+    """
     records, plan = corpus.job.records, corpus.job.plan
     by_rule = [record_hashes(records, [column]) for _, column in plan.matches]
-    return [*by_rule, record_hashes(records, range(plan.evidence))]
+    anyone = np.ones(records.size, np.uint64)
+    near = [anyone if match.column is None else record_hashes(records, [match.column]) for match in plan.near_matches]
+    return [*near, *by_rule, record_hashes(records, range(plan.evidence))]
 
 
 class _Sorted:

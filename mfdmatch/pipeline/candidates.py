@@ -47,5 +47,5 @@ def find_candidates(corpus: Corpus, blockers: Blockers) -> Array:
         found.append(corpus.neighbour_pairs())
     corpus.drop_index()
     if blockers.keys:
-        found.append(key_pairs(records, corpus.rarity, blockers.keys))
+        found.append(key_pairs(records, corpus.rarity, blockers.keys, corpus.job.focus))
     return pairs_of(sorted_unique(np.concatenate(found)) if len(found) > 1 else found[0])

@@ -64,13 +64,24 @@ class Clustering:
     overruled: list[Overruled]
 
 
+def one_per_file(cardinality: str) -> Array:
+    return np.array([limit == "1" for limit in cardinality.split(":")])
+
+
 def forced_pairs(job: Job, cardinality: str) -> list[tuple[str, Array]]:
     records, plan = job.records, job.plan
     may_part = bool(plan.guarantees) or "1" in cardinality or len(job.labels.different) > 0
-    groups = [(rule.source, records.codes[:, column]) for rule, column in plan.matches]
+
+    def within(groups: Array) -> Array:
+        return pairs_within(groups, records, plan.guards, one_per_file(cardinality), may_part)
+
+    forced = [(LABELS, job.labels.same), *((rule.source, within(records.codes[:, at])) for rule, at in plan.matches)]
+    for match in plan.near_matches:
+        alike = match.alike(records)
+        forced.append((match.rule.source, np.concatenate([within(alike.groups), np.sort(alike.pairs, axis=1)])))
     if may_part or records.two_files or len(plan.fields) > plan.evidence:  # else identical rows are one record
-        groups.append((IDENTICAL, identical_groups(records, plan.evidence)))
-    return [(LABELS, job.labels.same), *((why, pairs_within(of, records, plan.guards, may_part)) for why, of in groups)]
+        forced.append((IDENTICAL, within(identical_groups(records, plan.evidence))))
+    return forced
 
 
 def connect(job: Job, scored: Scored, floor: float, cardinality: str) -> Components:
@@ -95,8 +106,9 @@ def _strengths(graph: Graph, scores: Array, cluster_of: Array, sure: Array) -> A
 def start_linking(job: Job, components: Components, cardinality: str) -> tuple[Linker, Array]:
     """A linker that has made the forced merges, and what stood against each of those."""
     groups, apart = components.groups, components.groups.node_of[job.labels.different]
-    one_per_file = np.array([limit == "1" for limit in cardinality.split(":")])
-    guarantees = Guarantees(job.records, groups.records, job.plan.guards, apart[(apart >= 0).all(axis=1)], one_per_file)
+    guarantees = Guarantees(
+        job.records, groups.records, job.plan.guards, apart[(apart >= 0).all(axis=1)], one_per_file(cardinality)
+    )
     linker, sure = Linker(components.graph, guarantees, groups.starts), components.forced_nodes
     return linker, linker.force(sure, np.arange(len(sure)) < len(job.labels.same))
 

@@ -52,10 +52,10 @@ class Corpus:
         )
 
     def neighbour_pairs(self) -> Array:
-        """Every record with its neighbours, as sorted pair keys."""
-        total = self.job.records.size
-        ranks = RANKS if total <= 200_000 else RANKS[[0, 1, 2, 3, 5, 8, 12, 17]]
-        queries = np.arange(total, dtype=np.int32)
+        """Every record in focus with its neighbours, as sorted pair keys."""
+        queries = np.arange(self.job.records.size, dtype=np.int32)
+        queries = queries if self.job.focus is None else queries[self.job.focus]
+        ranks = RANKS if len(queries) <= 200_000 else RANKS[[0, 1, 2, 3, 5, 8, 12, 17]]
         return neighbour_keys(queries, self.neighbours(queries, ranks))
 
 

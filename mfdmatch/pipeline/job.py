@@ -11,10 +11,11 @@ from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
 from mfdmatch.columns.records import Records
 from mfdmatch.rules.bind import Schema, fit_schema, read_columns
+from mfdmatch.rules.exact import ExactReader
 from mfdmatch.rules.plan import Plan, make_plan, make_records
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import Table
-from mfdmatch.tables.arrow import to_arrow
+from mfdmatch.tables.arrow import strings, to_arrow
 
 
 def no_pairs() -> Array:
@@ -23,7 +24,7 @@ def no_pairs() -> Array:
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows of one or two tables, numbered from 0 through both, and the ids that users know them by."""
+    """The rows of one or more tables, numbered from 0 through all, and the ids that users know them by."""
 
     tables: Sequence[Table]
     id_columns: Sequence[str | None]  # None: a row's id is its number in its table, from 1
@@ -32,8 +33,36 @@ class Rows:
     def sizes(self) -> list[int]:
         return [table.text.num_rows for table in self.tables]
 
+    @property
+    def file_names(self) -> list[str]:
+        """What `source_file` calls each table."""
+        names = [table.name for table in self.tables]
+        if len(set(names)) == len(names):
+            return names
+        return ["left", "right"] if len(names) == 2 else [f"table_{number}" for number in range(1, len(names) + 1)]
+
+    def file_of(self, rows: Array) -> Array:
+        return np.searchsorted(np.cumsum(self.sizes), rows, side="right")
+
+    def file_cells(self, rows: Array) -> pa.Array:
+        return strings(self.file_names).take(to_arrow(self.file_of(rows)))
+
     @cached_property
     def ids(self) -> pa.ChunkedArray:
+        """Where more than two files share ids, each has its file's name before it, as in `north.csv:17`."""
+        if len(self.tables) > 2 and len(Numbering(hash_strings(from_arrow(self.own_ids))).keys) < sum(self.sizes):
+            return self._ids_with_files
+        return self.own_ids
+
+    @cached_property
+    def _ids_with_files(self) -> pa.ChunkedArray:
+        from mfdmatch.tables.linked import with_files
+
+        return with_files(self.file_cells(np.arange(sum(self.sizes))), self.own_ids)
+
+    @cached_property
+    def own_ids(self) -> pa.ChunkedArray:
+        """Each row's id in its table."""
         parts = [
             table.text[name] if name else pa.chunked_array([to_arrow(np.arange(1, table.text.num_rows + 1))])
             for table, name in zip(self.tables, self.id_columns, strict=True)
@@ -41,7 +70,11 @@ class Rows:
         return pa.chunked_array([chunk for part in parts for chunk in part.cast(pa.string()).chunks], pa.string())
 
     def find(self, ids: Sequence[str], side: int) -> Array:
-        """The row with each id in one table, or -1."""
+        """The row with each id in one table or, if there are more than two, in any; or -1."""
+        if len(self.tables) > 2:
+            wanted = hash_strings(strings_of(ids))
+            found = (Numbering(hash_strings(from_arrow(own))).find(wanted) for own in (self.ids, self._ids_with_files))
+            return np.maximum(*found)
         start = sum(self.sizes[:side])
         numbering = Numbering(hash_strings(from_arrow(self.ids.slice(start, self.sizes[side]))))
         found = numbering.find(hash_strings(strings_of(ids)))
@@ -54,8 +87,8 @@ class Rows:
         return rows[np.argsort(hash_strings(from_arrow(self.ids))[rows], kind="stable")]
 
     def describe(self, row: int) -> str:
-        place = f" of {self.tables[int(row >= self.sizes[0])].name}" if len(self.tables) > 1 else ""
-        return f"{self.ids[int(row)].as_py()}{place}"
+        place = f" of {self.tables[int(self.file_of(np.array(row)))].name}" if len(self.tables) > 1 else ""
+        return f"{self.own_ids[int(row)].as_py()}{place}"
 
 
 @dataclass(frozen=True)
@@ -90,6 +123,7 @@ class Job:
     record_of_row: Array
     labels: Labels  # as pairs of records
     unparsed: dict[str, tuple[int, list[str]]]  # field -> how many cells did not parse, and the commonest
+    focus: Array | None = None  # for each record, whether its pairs are wanted; None for all
 
     @cached_property
     def row_of_record(self) -> Array:
@@ -106,9 +140,10 @@ def prepare(rows: Rows, rules: Rules, labels: Labels, cardinality: str = "auto",
     else:
         columns = read_columns(rows.tables, rules, schema)
     plan = make_plan(schema, rules, len(rows.tables) == 2)
-    separate = np.repeat([limit == "1" for limit in (cardinality.split(":") * 2)[: len(rows.sizes)]], rows.sizes)
+    separate = np.repeat(np.resize([limit == "1" for limit in cardinality.split(":")], len(rows.sizes)), rows.sizes)
     separate[labels.different] = True
-    records, record_of_row = make_records(schema, plan, columns, rows.sizes, separate, rows.in_id_order)
+    exact = ExactReader(rows.tables, rules, schema).column
+    records, record_of_row = make_records(schema, plan, columns, exact, rows.sizes, separate, rows.in_id_order)
     unparsed = {
         field.name: (column.unparsed, column.unparsed_examples)
         for field, column in zip(schema, columns, strict=True)

@@ -25,13 +25,14 @@ class Shown(NamedTuple):
 def shown_columns(job: Job) -> list[Shown]:
     """Every column but the ids, in the order of the input."""
     tables, ids = job.rows.tables, job.rows.id_columns
+    own_source = all(table.text.num_columns == table.cells.num_columns for table in tables)
     shown = [
         Shown(tuple(name and table.column_name(name) for table, name in zip(tables, field.sources, strict=True)), at)
         for at, field in enumerate(job.schema)
-        if field.sources and field.role != "id"
+        if field.sources and field.role != "id" and (field.name != "source_file" or own_source)
     ]
     rest = [
-        set(table.text.column_names) - {ids[side], *(column.sources[side] for column in shown)}
+        set(table.text.column_names[: table.cells.num_columns]) - {ids[side], *(column.sources[side] for column in shown)}
         for side, table in enumerate(tables)
     ]
     for name in dict.fromkeys(name for table in tables for name in table.text.column_names):
@@ -56,7 +57,9 @@ def find_column(job: Job, name: str) -> Shown:
 
 
 def typed_cells(table: Table, name: str) -> pa.ChunkedArray:
-    cells = table.cells.column(table.text.column_names.index(name))
+    if (at := table.text.column_names.index(name)) == table.cells.num_columns:  # `source_file`, added for a rule
+        return table.text[name]
+    cells = table.cells.column(at)
     return table.text[name] if pa.types.is_string_view(cells.type) else cells  # Arrow cannot take from a view
 
 

@@ -1,24 +1,25 @@
-"""Carry the cluster ids of an earlier output over to a new result."""
+"""Find the rows of a job in an earlier output, with the clusters that they had there."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array, in_parallel, kernel
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, packed_keys, told_apart
+from mfdmatch._native import Array, in_parallel
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, told_apart
+from mfdmatch.columns.normalise import normalise
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.inputs import TableSource
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.pipeline.job import Rows
+from mfdmatch.rules.ids import column_in
 from mfdmatch.tables import Table, read_table
-from mfdmatch.tables.arrow import strings, to_arrow
+from mfdmatch.tables.arrow import to_arrow
 from mfdmatch.tables.linked import Linked
-from mfdmatch.terminal import counted, printable
 
-_LISTED = 5
+_SAMPLE, _FEWEST_CELLS = 500, 10  # rows looked at, and the cells among them from which a verdict is safe
+_LEAST_AGREEMENT = 1 / 3  # of the cells of rows that have the same id; less, and they are rows of another table
 
 
 @dataclass(frozen=True)
@@ -27,34 +28,11 @@ class Previous:
     cluster_ids: Array  # for each row of the new job, its earlier cluster; -1 for a new row
     next_id: int
     rows_gone: int
+    frozen_scores: Array | None = None  # if earlier rows must keep their ids: each row's earlier score, or NaN
 
-
-def _sides(linked: Linked, rows: Rows) -> Array:
-    """Which table each earlier row is from: by its file's name where that is still in use, or else by order."""
-    earlier = linked.table
-    own = any("source_file" in table.text.column_names for table in rows.tables)
-    renamed = "input_source_file" in earlier.text.column_names
-    two_files = "source_file" in earlier.text.column_names and (renamed or not own or len(rows.tables) == 2)
-    if two_files != (len(rows.tables) == 2):
-        made, given = ("two files", "one") if two_files else ("one file", "two")
-        raise MfdmatchError(
-            f"{earlier.name} comes from {made}, and this job has {given}; give the output of a like job"
-        )
-    if not two_files:
-        return np.zeros(earlier.text.num_rows, bool)
-    before, file_of_row = linked.sources
-    if len(before) > 2:
-        raise MfdmatchError(
-            f"source_file in {earlier.name} names {len(before)} files; give the output of a two-file job"
-        )
-    now = [table.name for table in rows.tables] if rows.tables[0].name != rows.tables[1].name else ["left", "right"]
-    for spelling in (str, lambda name: PurePath(name).name):
-        kept = [
-            (at, side) for at, name in enumerate(before) for side in (0, 1) if spelling(name) == spelling(now[side])
-        ]
-        if kept and spelling(now[0]) != spelling(now[1]):
-            return file_of_row != (kept[0][0] != kept[0][1])
-    return file_of_row == 1
+    @property
+    def frozen(self) -> bool:
+        return self.frozen_scores is not None
 
 
 def _hashes(text: pa.Table, names: list[str]) -> Array:
@@ -64,85 +42,103 @@ def _hashes(text: pa.Table, names: list[str]) -> Array:
     return hashes
 
 
+def _data_columns(table: Table, id_column: str | None) -> list[str]:
+    return [name for name in table.text.column_names if name not in (*OUTPUT_COLUMNS, id_column)]
+
+
+def _shared_columns(earlier: Table, table: Table, id_column: str | None) -> list[str]:
+    return [name for name in _data_columns(table, id_column) if name in earlier.text.column_names]
+
+
 def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | None) -> Array:
-    """For each row of a table, its position among the chosen earlier rows, or -1."""
-    if id_column:
-        name = earlier.column_name(id_column)
-        known = Numbering(_hashes(earlier.text, [name])[chosen])
-        if len(known.keys) < len(known.codes):
-            row = np.flatnonzero(chosen)[np.argmax(known.codes != np.arange(len(known.codes)))]
-            raise MfdmatchError(
-                f"{earlier.name}, row {row + 1}: the id {earlier.text[name][int(row)].as_py()!r} is repeated; "
-                "keep one row for each id"
-            )
-        return known.find(_hashes(table.text, [id_column]))
-    # Row numbers shift as rows come and go, so a row with no id is known by its cells.
-    shared = [name for name in table.text.column_names if name in earlier.text.column_names]
-    if not (shared := [name for name in shared if name not in OUTPUT_COLUMNS]):
+    """For each row of a table, its row among the chosen earlier ones, or -1."""
+    shared, name = _shared_columns(earlier, table, id_column), id_column and earlier.column_name(id_column)
+    if not shared and (not name or (_data_columns(earlier, name) and _data_columns(table, id_column))):
         raise MfdmatchError(f"{earlier.name} has no column in common with {table.name}; give an output of this table")
-    return Numbering(told_apart(_hashes(earlier.text, shared)[chosen])).find(told_apart(_hashes(table.text, shared)))
-
-
-def read_previous(source: TableSource, rows: Rows) -> Previous:
-    earlier = read_table(source)
-    earlier = earlier if earlier.frame is None else replace(earlier, name="the earlier result")
-    linked = Linked(earlier)
-    ids, sides, found = linked.cluster_ids(), _sides(linked, rows), []
-    for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
-        found.append(np.append(ids[sides == side], -1)[_earlier_rows(earlier, sides == side, table, id_column)])
-    cluster_ids = np.concatenate(found)
-    return Previous(earlier.name, cluster_ids, int(ids.max(initial=0)) + 1, len(ids) - int((cluster_ids >= 0).sum()))
-
-
-@kernel
-def _hand_over(order: Array, olds: Array, news: Array, taken: Array, heirs: Array) -> None:
-    for at in order:
-        if heirs[news[at]] < 0 and not taken[olds[at]]:
-            heirs[news[at]], taken[olds[at]] = olds[at], True
-
-
-class Succession:
-    """Each earlier id goes to the cluster with most of its rows, and on a tie the lower id survives."""
-
-    def __init__(self, previous: Previous, numbers: Array) -> None:
-        """`numbers` are the rows' clusters, counted from 1."""
-        self.previous, known = previous, previous.cluster_ids >= 0
-        old_ids, olds = np.unique(previous.cluster_ids[known], return_inverse=True)
-        links, self._rows = np.unique(packed_keys(olds, numbers[known] - 1), return_counts=True)
-        olds, news = links >> 32, links & 0xFFFFFFFF
-        heirs = np.full(numbers.max(initial=0), -1, np.int64)
-        _hand_over(np.argsort(-self._rows, kind="stable"), olds, news, np.zeros(len(old_ids), np.bool_), heirs)
-        ids = np.where(heirs < 0, previous.next_id - 1 + np.cumsum(heirs < 0), np.append(old_ids, 0)[heirs])
-        self.cluster_ids, self._kept = ids[numbers - 1], int((heirs >= 0).sum())
-        self._before, self._after, self._new = old_ids[olds], ids[news], len(heirs) - self._kept
-        merged, split = np.flatnonzero(np.bincount(news)[news] > 1), np.flatnonzero(np.bincount(olds)[olds] > 1)
-        self._merged = merged[np.argsort(self._after[merged], kind="stable")]
-        self._split = split[np.lexsort((self._after[split], self._before[split]))]
-
-    def changes(self) -> pa.Table:
-        links = np.concatenate([self._merged, self._split])
-        kinds = strings(["merge", "split"]).take(to_arrow(np.repeat([0, 1], [len(self._merged), len(self._split)])))
-        numbers = [to_arrow(values[links]) for values in (self._before, self._after, self._rows)]
-        return pa.Table.from_arrays([kinds, *numbers], ["change", "previous_cluster_id", "cluster_id", "rows"])
-
-    def summary_lines(self) -> Iterator[tuple[str, str]]:
-        previous, new_rows = self.previous, int((self.previous.cluster_ids < 0).sum())
-        changes = [
-            ("merge", "{1} -> {0}", self._after[self._merged], self._before[self._merged]),
-            ("split", "{0} -> {1}", self._before[self._split], self._after[self._split]),
-        ]
-        counts = ", ".join(counted(len(np.unique(wholes)), noun) for noun, _, wholes, _ in changes)
-        rows = f"{counted(new_rows, 'row')} new, {previous.rows_gone:,} gone"
-        kept = f"{counted(self._kept, 'cluster id')} kept, {self._new:,} new"
-        yield (
-            "previous",
-            f"{printable(previous.name)}: {rows}; {kept}; {counts}",
+    if not (name and id_column):  # row numbers shift as rows come and go, so a row with no id is known by its cells
+        known = Numbering(told_apart(_hashes(earlier.text, shared)[chosen]))
+        return np.append(chosen, -1)[known.find(told_apart(_hashes(table.text, shared)))]
+    known = Numbering(_hashes(earlier.text, [name])[chosen])
+    if len(known.keys) < len(known.codes):
+        row = chosen[np.argmax(known.codes != np.arange(len(known.codes)))]
+        raise MfdmatchError(
+            f"{earlier.name}, row {row + 1}: the id {earlier.text[name][int(row)].as_py()!r} is repeated; "
+            "keep one row for each id"
         )
-        for noun, form, wholes, parts in changes:
-            if len(ids := np.unique(wholes)):
-                listed = [form.format(id, _spelled(parts[wholes == id])) for id in ids[:_LISTED]]
-                yield f"{noun}s", "; ".join(listed) + "; ..." * (len(ids) > _LISTED)
+    return np.append(chosen, -1)[known.find(_hashes(table.text, [id_column]))]
 
 
-def _spelled(ids: Array) -> str:
-    return " + ".join(map(str, ids[:_LISTED])) + " + ..." * (len(ids) > _LISTED)
+def _are_strangers(earlier: Table, found: Array, table: Table, id_column: str | None) -> bool:
+    """Whether the rows that were found have little but their ids in common with the earlier ones."""
+    rows = np.flatnonzero(found >= 0)
+    rows, filled, equal = rows[:: len(rows) // _SAMPLE + 1], 0, 0
+    for name in _shared_columns(earlier, table, id_column):
+        (_, before, was_missing), (_, now, is_missing) = (
+            normalise(from_arrow(own.text[name].take(to_arrow(places))))
+            for own, places in ((earlier, found[rows]), (table, rows))
+        )
+        both = ~was_missing & ~is_missing
+        filled, equal = filled + both.sum(), equal + (before == now)[both].sum()
+    return filled >= _FEWEST_CELLS and equal < _LEAST_AGREEMENT * filled
+
+
+def _earlier_files(linked: Linked, rows: Rows) -> tuple[list[str], Array]:
+    """The names of the earlier job's files, and each row's file."""
+    columns, several = linked.table.text.column_names, len(rows.tables) > 1
+    own = any("source_file" in table.cells.column_names for table in rows.tables)
+    was_several = "source_file" in columns and ("input_source_file" in columns or not own or several)
+    if was_several != several:
+        many = "two files" if len(linked.sources[0] if was_several else rows.tables) <= 2 else "several files"
+        made, given = (many, "one") if was_several else ("one file", many)
+        raise MfdmatchError(
+            f"{linked.table.name} comes from {made}, and this job has {given}; give the output of a like job"
+        )
+    return linked.sources if several else (rows.file_names, np.zeros(linked.table.text.num_rows, np.int32))
+
+
+def _files_by_name(before: list[str], now: list[str]) -> dict[int, int]:
+    """For each file of this job, the earlier one of its name, with or else without its folder."""
+    same: dict[int, int] = {}
+    for spelling in (str, lambda name: PurePath(name).name):
+        old, new = [spelling(name) for name in before], [spelling(name) for name in now]
+        for side, name in enumerate(new):
+            if side not in same and old.count(name) == new.count(name) == 1 and old.index(name) not in same.values():
+                same[side] = old.index(name)
+    return same
+
+
+def _find_rows(linked: Linked, rows: Rows) -> Array:
+    """For each row of the job, its row of the earlier output, or -1."""
+    earlier, (before, file_of_row) = linked.table, _earlier_files(linked, rows)
+    named, found = _files_by_name(before, rows.file_names), []
+    spare = [file for file in range(len(before)) if file not in named.values()]
+    for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
+        found.append(np.full(table.text.num_rows, -1))
+        if side not in named and id_column and not column_in(earlier, id_column):
+            continue
+        for file in [named[side]] if side in named else spare:  # a renamed file is known by its rows
+            own = _earlier_rows(earlier, np.flatnonzero(file_of_row == file), table, id_column)
+            strangers = id_column is not None and _are_strangers(earlier, own, table, id_column)
+            if strangers and side in named:
+                raise MfdmatchError(
+                    f"{earlier.name} is the output of another table: its rows have the ids of rows in {table.name}, "
+                    "but other cells. Give an output of this table, or name a column of lasting ids with --id."
+                )
+            if not strangers and (own >= 0).any():
+                found[side], spare = own, [other for other in spare if other != file]
+                break
+    return np.concatenate(found)
+
+
+def read_previous(source: TableSource, rows: Rows, frozen: bool = False) -> Previous:
+    earlier = read_table(source)
+    linked = Linked(earlier if earlier.frame is None else replace(earlier, name="the earlier result"))
+    ids, found = linked.cluster_ids(), _find_rows(linked, rows)
+    kept = int((found >= 0).sum())
+    if len(ids) and len(found) and not kept:
+        raise MfdmatchError(
+            f"no row of {linked.table.name} is in {' or '.join(table.name for table in rows.tables)}. Give an output of "
+            "this table, and link all its rows, the earlier with the new."
+        )
+    scores = np.append(linked.scores(), np.nan)[found] if frozen else None
+    return Previous(linked.table.name, np.append(ids, -1)[found], int(ids.max(initial=0)) + 1, len(ids) - kept, scores)

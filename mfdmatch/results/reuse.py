@@ -40,10 +40,10 @@ def ids_for(model: Model, tables: Sequence[Table], given: str | Sequence[str] | 
     fields = [field for field in model.schema if field.sources]
     fitted = len(fields[0].sources)
     if fitted != len(tables):
-        files = ("one file", "two files")
+        files = [{1: "one file", 2: "two files"}.get(count, f"{count} files") for count in (fitted, len(tables))]
         raise MfdmatchError(
-            f"the model was fitted on {files[fitted - 1]}, and this job has {files[len(tables) - 1]}. "
-            f"Give {files[fitted - 1]}, or leave out the model to fit a new one."
+            f"the model was fitted on {files[0]}, and this job has {files[1]}. "
+            f"Give {files[0]}, or leave out the model to fit a new one."
         )
     own_ids = []
     for side, table in enumerate(tables):

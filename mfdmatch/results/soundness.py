@@ -31,7 +31,7 @@ def _check_schema(model: Model) -> int:
     derived = len(model.rules.of("let"))
     written = model.schema[: len(model.schema) - derived]
     files = len(written[0].sources)
-    expect(files in (1, 2) and all(len(field.sources) == files and any(field.sources) for field in written), "a column")
+    expect(files >= 1 and all(len(field.sources) == files and any(field.sources) for field in written), "a column")
     expect(not any(field.sources for field in model.schema[len(written) :]), "a derived column")
     for field in model.schema:
         expect(field.role in _ROLES and field.kind in (*KINDS, "duration"), "a column's type")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from mfdmatch.rules.bind import Field
 from mfdmatch._native import Array
 from mfdmatch.columns.meaning import OTHER
 from mfdmatch.comparing.measures import new_workspace
@@ -33,12 +34,16 @@ def _short(text: str) -> str:
     return repr(text if len(text) <= 30 else text[:27] + "...")
 
 
+def _files_with(field: Field) -> str:
+    return "one file" if (count := sum(map(bool, field.sources))) == 1 else f"{count} files"
+
+
 def _column_lines(job: Job) -> Iterator[Line]:
     by_kind, by_role = defaultdict(list), defaultdict(list)
     for field in job.schema:
         names = " = ".join(dict.fromkeys(filter(None, field.sources))) or field.name
         if field.role == "evidence":
-            by_kind[field.kind].append(names if field.in_every_file else f"{names} (in one file)")
+            by_kind[field.kind].append(names if field.in_every_file else f"{names} (in {_files_with(field)})")
         elif field.role != "id":
             by_role[_WHY_UNUSED[field.role]].append(names)
     yield "id", ", ".join(dict.fromkeys(name or "row number" for name in job.rows.id_columns))

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from mfdmatch.rules.pairs import paired_sources
 from mfdmatch._native import in_parallel
 from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, measured_column, stacked
 from mfdmatch.columns.infer import infer_readings
@@ -68,22 +69,7 @@ class Schema(tuple[Field, ...]):
 def _table_fields(
     tables: Sequence[Table], cells: list[dict[str, Cells]], ids: Sequence[str | None], rules: Rules
 ) -> list[Field]:
-    if len(tables) == 1:
-        for rule in rules.of("pair"):
-            raise rule.line.error("`pair` matches up the columns of two files. Give a second file, or remove it.")
-        fields = [Field(name, (name,)) for name in cells[0]]
-    else:
-        declared = {}
-        for rule in rules.of("pair"):
-            first, second = rule.columns
-            if not column_in(tables[0], first.text) and column_in(tables[1], first.text):
-                first, second = second, first
-            declared[named_column(tables[0], first)] = named_column(tables[1], second)
-        left = {name: column for name, column in cells[0].items() if name not in declared}
-        right = {name: column for name, column in cells[1].items() if name not in declared.values()}
-        paired = pair_columns(left, right) | declared
-        fields = [Field(name, (name, paired.get(name))) for name in cells[0]]
-        fields += [Field(name, (None, name)) for name in right if name not in paired.values()]
+    fields = [Field(next(filter(None, sources)), sources) for sources in paired_sources(tables, cells, rules)]
     for side, name in enumerate(ids):
         if name:
             fields.append(Field(name, tuple(name if at == side else None for at in range(len(ids))), role="id"))
@@ -236,6 +222,35 @@ class _Binder:
         return Schema(fields), [self.columns[at] for at in range(len(fields))]
 
 
+def _check_overlap(tables: Sequence[Table], schema: Schema, rules: Rules) -> None:
+    """Each of several files needs a column that another has too, or none of its rows could be compared."""
+    shared = [field.sources for field in schema if sum(map(bool, field.sources)) > 1]
+    filled = [side for side, table in enumerate(tables) if table.text.num_rows]
+    for side in filled[::-1] if len(filled) > 1 and not rules.of("let") else ():
+        if not any(sources[side] for sources in shared):
+            others = " or ".join(table.name for at, table in enumerate(tables) if at != side)
+            raise MfdmatchError(
+                f"{tables[side].name} has no column in common with {others}. Say which go together: --on A=B, "
+                "or the rule `pair A with B`."
+            )
+
+
+def _chosen(schema: Schema, rules: Rules, ignored: set[int]) -> set[int]:
+    """The fields that `on` makes the only evidence."""
+    words = {schema.find(word): word for rule in rules.of("on") for word in rule.columns}
+    for at, word in words.items():
+        if at in ignored or schema[at].role == "id":
+            what = "ignored by the rules" if at in ignored else "the id"
+            raise MfdmatchError(f"cannot match on {word.text}, which is {what}. Choose one use for it.")
+    if len(schema[0].sources) == 2 and not any(schema[at].in_every_file for at in words):
+        name = next(iter(words.values())).text
+        raise MfdmatchError(
+            f"only one file has a column {name}. Say what the other calls it: --on FIRST=SECOND, or in Python "
+            'on={"FIRST": "SECOND"}.'
+        )
+    return set(words)
+
+
 def fit_schema(tables: Sequence[Table], rules: Rules, ids: Sequence[str | None]) -> tuple[Schema, list[Column]]:
     """Work out the fields of these tables, and read them: one column for each, the files' rows one after another."""
     binder = _Binder(tables, rules)
@@ -253,7 +268,10 @@ def fit_schema(tables: Sequence[Table], rules: Rules, ids: Sequence[str | None])
         fields.append(Field(name.text, ()))
     schema = Schema(fields)
     ignored = {schema.find(word) for rule in rules.of("ignore") for word in rule.columns}
-    named = {schema.find(word) for rule in rules.of("dependency", "weight", "compare") for word in rule.columns}
+    named = {schema.find(word) for rule in rules.of("on", "dependency", "weight", "compare") for word in rule.columns}
+    if rules.of("on"):
+        ignored |= set(range(len(schema))) - _chosen(schema, rules, ignored)
+    _check_overlap(tables, schema, rules)
     schema, columns = binder.build(schema)
     ignored |= {at for at, field in enumerate(schema) if field.name in OUTPUT_COLUMNS} - named  # an earlier result
     roles = [_role(field, columns[at], at in ignored, at in named) for at, field in enumerate(schema)]

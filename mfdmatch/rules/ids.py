@@ -32,7 +32,7 @@ def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
 
 
 def find_ids(tables: Sequence[Table], rules: Rules, option: str | Sequence[str] | None = None) -> list[str | None]:
-    """Each table's id column, or None where rows go by their numbers. One name may serve for both files."""
+    """Each table's id column, or None where rows go by their numbers. One name may serve for all."""
     words = [word for rule in rules.of("id") for word in rule.columns]
     declared = [option] if isinstance(option, str) else list(option or [word.text for word in words])
     for at, name in enumerate(declared):
@@ -47,6 +47,7 @@ def find_ids(tables: Sequence[Table], rules: Rules, option: str | Sequence[str] 
                 f"{table.name}: the id {table.text[found][repeat[0]].as_py() or ''!r} in column {found} is on rows "
                 f"{repeat[0] + 1} and {repeat[1] + 1}. Name a column of unique values, or none for row numbers."
             )
-        plain = [name for name in table.text.column_names if name.casefold() == "id"]
+        compared = [column_in(table, word.text) for rule in rules.of("on", "pair") for word in rule.columns]
+        plain = [name for name in table.text.column_names if name.casefold() == "id" and name not in compared]
         ids.append(found or next((name for name in plain if not _first_repeat(table, name)), None))
     return ids

@@ -9,12 +9,13 @@ import numpy as np
 from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.column import TEXT_KINDS, TIME_KINDS
 from mfdmatch.columns.edits import Scratch, decode, edit_distance, new_scratch
+from mfdmatch.columns.likeness import likeness
 from mfdmatch.columns.numbers import kilometres
 from mfdmatch.columns.records import CLOCK, NUMBER, PLACE, TEXT, Records, side_of
 from mfdmatch.columns.times import time_gap
 from mfdmatch.rules.statements import SECONDS, Statement, Word
 
-ABSOLUTE, RELATIVE, EDITS, DISTINCT = range(4)
+ABSOLUTE, RELATIVE, EDITS, DISTINCT, SIMILAR = range(5)
 UNKNOWN, KEPT, BROKEN = range(3)
 _SLACK = 1e-9  # bounds are inclusive, whatever the rounding
 
@@ -41,6 +42,12 @@ class Limits(NamedTuple):
 def bind_limit(rule: Statement, word: Word, column: int, kind: str, two_files: bool) -> Limit:
     """The limit that a rule puts on one of its columns. No tolerance means equality."""
     tolerance = rule.tolerance
+    if word.similar:
+        if kind not in TEXT_KINDS:
+            raise word.error(
+                f"`similar` is for text, and {word.text} is a {kind} column. Use `within`, or declare it as text."
+            )
+        return Limit(column, SIMILAR, word.similar - 1, 1 - word.similar)
     if tolerance is None:
         return Limit(column, ABSOLUTE, 0.0, 0.0)
     unit = tolerance.unit.text
@@ -88,10 +95,12 @@ def limit_gap(records: Records, limits: Limits, at: int, first: int, second: int
     if mode == DISTINCT:
         return 1.0 if a == b else 0.0
     if records.engines[column] == TEXT:
-        if a == b or mode != EDITS:
+        if a == b or mode not in (EDITS, SIMILAR):
             return 0.0 if a == b else 1.0
         left = scratch.first[: decode(records.text, a, scratch.first)]
-        return float(max(1, edit_distance(left, scratch.second[: decode(records.text, b, scratch.second)], scratch)))
+        right = scratch.second[: decode(records.text, b, scratch.second)]
+        edits = edit_distance(left, right, scratch)
+        return float(max(1, edits)) if mode == EDITS else 1 - likeness(left, right, edits, scratch)
     gap = quantity_gap(records, records.engines[column], a, b)
     if mode == RELATIVE and gap != 0:
         return gap / max(abs(records.number[a]), abs(records.number[b]))

@@ -2,18 +2,21 @@
 
 import os
 import re
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from mfdmatch.columns.meaning import MEANINGS
 from mfdmatch.errors import MfdmatchError, did_you_mean
+from mfdmatch.inputs import RulesSource
 from mfdmatch.rules.statements import (
     COMPARATORS,
     COUNTED_PIECES,
     KINDS,
     PIECES,
     POLICIES,
+    SIMILAR_ENOUGH,
     SPELLINGS,
     UNITS,
     Line,
@@ -27,6 +30,7 @@ MOST_BYTES = 256 * 1024
 MOST_STATEMENTS = 2000
 _EXAMPLES = {
     "id": "id ID",
+    "on": "on NAME, CITY",
     "ignore": "ignore SOURCE, NOTES",
     "column": "column CODE: code",
     "require": "require DAY within 3 days",
@@ -51,10 +55,14 @@ _UNIT_SPELLINGS = {
 }
 
 
-def load_rules(source: "str | os.PathLike[str] | Rules | None") -> Rules:
-    """Rules from a path, from their text, or none."""
+def load_rules(source: RulesSource | Rules | None) -> Rules:
+    """Rules from a path, from their text, from a list of their lines, or none."""
     if source is None or isinstance(source, Rules):
         return source or Rules()
+    if not isinstance(source, str | os.PathLike):
+        if not isinstance(source, list | tuple) or not all(isinstance(line, str) for line in source):
+            raise MfdmatchError('rules are a path, their text, or a list of lines such as ["require born"]')
+        return parse_rules("\n".join(line.rstrip("\r\n") for line in source))
     if isinstance(source, str) and _is_rule_text(source):
         return parse_rules(source)
     try:
@@ -108,7 +116,17 @@ def _syntax_error(line: Line, error: Any) -> MfdmatchError:
     return line.error(f'{found}. Write it like `{example}`, and quote a header that has spaces: "Dep time".', column)
 
 
+def _similar(tree: Any, line: Line) -> Word:
+    name, _, number = tree.children
+    likeness = SIMILAR_ENOUGH if number is None else _number(number, line)
+    if not 0 < likeness <= 1:
+        raise _word(number, line).error("`similar` takes a number above 0 and up to 1, as in `NAME similar 0.9`.")
+    return replace(_word(name, line), similar=likeness)
+
+
 def _word(token: Any, line: Line) -> Word:
+    if getattr(token, "data", None) == "similar":
+        return _similar(token, line)
     text = str(token)
     if token.type == "TEXT":
         text = text[1:-1].replace('""', '"') if text[0] == '"' else text[1:-1]

@@ -12,6 +12,7 @@ POLICIES = ("commonest", "median", "mean", "min", "max", "sum", "longest", "shor
 COUNTED_PIECES = ("part", "first", "last")
 PIECES = (*COUNTED_PIECES, "digits", "letters", "number", "date", "time", "year")
 SECONDS = {"s": 1, "min": 60, "h": 3600, "days": 86400}
+SIMILAR_ENOUGH = 0.8  # unless a rule says otherwise: a typo in five letters
 UNITS = (*SECONDS, "%", "edits", "km")
 
 
@@ -34,6 +35,7 @@ class Word:
     text: str
     line: Line
     column: int
+    similar: float = 0.0  # the likeness, above 0, that the rule asks of this column in place of equality
 
     def error(self, message: str) -> MfdmatchError:
         return self.line.error(message, self.column)
@@ -71,6 +73,7 @@ class Rules:
     file: str = "rules"
     statements: list[Statement] = field(default_factory=list)
     recognising: bool = True  # whether meanings that are not declared are worked out; the paper's methods know none
+    checking: bool = False  # dependencies are to be verified, and so read their columns as guarantees do
 
     def of(self, *verbs: str) -> list[Statement]:
         return [statement for statement in self.statements if statement.verb in verbs]

@@ -40,6 +40,11 @@ def read_scores(table: Table, column: str) -> Array:
     return scores
 
 
+def with_files(files: pa.Array, ids: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """Ids such as `north.csv:17`, for where more than two files share their own."""
+    return pc.binary_join_element_wise(files.cast(ids.type), ids, strings([":"]).cast(ids.type)[0])
+
+
 class Linked:
     """A table that may be an output of `link`, perhaps sorted, filtered or edited since."""
 
@@ -58,8 +63,10 @@ class Linked:
     @cached_property
     def files(self) -> list[Table]:
         """The rows of each file that was linked; the table itself if it was one."""
-        if not self.has_clusters or len(self.sources[0]) != 2:
+        if not self.has_clusters or len(self.sources[0]) < 2:
             return [self.table]
+        if len(self.sources[0]) > 2 and self._columns.index("source_file") != self._columns.index("cluster_id") - 1:
+            return [self.table]  # not where `link` puts it, so the column is the input's own
         (names, file_of_row), text, cells = self.sources, self.table.text, self.table.cells
         rows = [to_arrow(file_of_row == at) for at in range(len(names))]
         return [Table(name, text.filter(own), cells.filter(own)) for name, own in zip(names, rows, strict=True)]

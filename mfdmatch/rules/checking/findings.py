@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch._native import Array
 from mfdmatch.columns.records import CLOCK, MOMENT, TEXT
 from mfdmatch.pipeline.job import Job
 from mfdmatch.rules.checking.outliers import Odd, gaps_between
-from mfdmatch.rules.limits import RELATIVE, Limit
+from mfdmatch.rules.limits import RELATIVE, SIMILAR, Limit
 from mfdmatch.rules.statements import SECONDS, Statement
 from mfdmatch.tables import Table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow
@@ -106,9 +107,11 @@ class Check:
 
     def _gaps(self, finding: Finding) -> pa.Array:
         limit, tolerance, count = finding.limit, finding.rule.tolerance, len(finding.odd.rows)
-        if limit is None or tolerance is None:
+        if limit is None or (tolerance is None and limit.mode != SIMILAR):
             return _repeated("", count)
         gaps = gaps_between(self._job.records, limit, *(self._job.record_of_row[rows] for rows in finding.odd))
+        if tolerance is None or limit.mode == SIMILAR:
+            return _joined([_repeated("similar", count), _rounded(1 - gaps, 2)], " ")
         unit = tolerance.unit.text
         numbers = _rounded(gaps * 100 if limit.mode == RELATIVE else gaps / SECONDS.get(unit, 1), 3 if unit else 9)
         return _joined([numbers, _repeated(unit, count)], "" if unit in ("", "%") else " ")
@@ -116,11 +119,10 @@ class Check:
     def _listed(self, finding: Finding) -> list[pa.Array]:
         job, (rows, others) = self._job, finding.odd
         columns = None if finding.limit is None else [finding.limit.column]
-        files = strings(table.name for table in job.rows.tables)
         return [
             _repeated(finding.rule.source, len(rows)),
-            one_array(job.rows.ids.take(to_arrow(rows))),
-            files.take(to_arrow((rows >= job.rows.sizes[0]).astype(np.int8))),
+            one_array(job.rows.own_ids.take(to_arrow(rows))),
+            job.rows.file_cells(rows),
             self._values(finding.left, rows),
             _repeated(job.plan.names[columns[0]] if columns else "cluster_id", len(rows)),
             self._values(columns, rows),
@@ -135,7 +137,7 @@ class Check:
         parts = [self._listed(finding) for finding in self._findings if len(finding.odd.rows)]
         columns = [pa.chunked_array([part[at] for part in parts], pa.string()) for at in range(len(_COLUMNS))]
         table = pa.Table.from_arrays(columns, _COLUMNS)
-        return table if len(self._job.rows.tables) == 2 else table.drop_columns(["source_file"])
+        return table if len(self._job.rows.tables) > 1 else table.drop_columns(["source_file"])
 
     def to_pandas(self) -> "pd.DataFrame":
         return self.violations.to_pandas()
@@ -175,3 +177,7 @@ class Check:
 
     def __repr__(self) -> str:
         return self.summary
+
+    def _repr_html_(self) -> str:
+        rows = [row.values() for row in self.violations[:SHOWN_ROWS].to_pylist()]
+        return as_html(self.summary, self.violations.column_names, rows, self.violations.num_rows)

@@ -1,19 +1,23 @@
 """`mfdmatch.check`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import from_arrow
+from mfdmatch.clustering.graph import connected_groups
+from mfdmatch.columns.distinct import from_arrow, stretches
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.inputs import Columns, RulesSource, TableSource
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.rules.checking.findings import Check, Finding
-from mfdmatch.rules.checking.outliers import odd_rows, pairing, repeats, strays
+from mfdmatch.rules.checking.outliers import Odd, odd_rows, pairing, repeats, strays
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.limits import DISTINCT, Limit
 from mfdmatch.rules.parse import load_rules
+from mfdmatch.rules.plan import Dependency
+from mfdmatch.rules.similar import Alike, find_alike
 from mfdmatch.rules.statements import Statement
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.tables.linked import Linked
@@ -53,10 +57,35 @@ def _test(job: Job, rule: Statement, limit: Limit, groups: Array, left: tuple[in
     return Finding.of(rule, left, limit, groups, odd)
 
 
+def _chained(alike: Alike) -> Array:
+    """For each record, a number that it shares with all that similar pairs lead to; -1 if it lacks a value."""
+    return np.append(connected_groups(alike.groups[alike.pairs], len(alike.groups)), -1)[alike.groups]
+
+
+def _test_among_similar(job: Job, dependency: Dependency) -> Finding:
+    """Being similar is not transitive, so each two similar left sides are a group, and a row may be in several."""
+    records, limit = job.records, dependency.limit
+    equal = groups_by(records, dependency.left) if dependency.left else np.zeros(records.size, np.int32)
+    alike = find_alike(records, equal, list(dependency.similar), dependency.rule)
+    own = np.where(parsed_codes(records, limit.column) < 0, -1, alike.groups)[job.record_of_row]
+    order, count = np.argsort(own, kind="stable"), len(alike.groups)
+    sides = np.concatenate([np.arange(count), alike.groups[alike.pairs].ravel()])
+    starts, stops = (np.searchsorted(own[order], sides, side) for side in ("left", "right"))
+    places, which = stretches(starts, stops - starts)
+    rows, groups = order[places], np.where(which < count, which, count + (which - count) // 2)
+    odd = odd_rows(records, job.record_of_row[rows], limit, groups)
+    odd_once, firsts = np.unique(rows[odd.rows], return_index=True)
+    left = (*dependency.left, *(similar.column for similar in dependency.similar))
+    chains = np.where(own < 0, -1, _chained(alike)[job.record_of_row])
+    return Finding.of(dependency.rule, left, limit, chains, Odd(odd_once, rows[odd.others[firsts]]))
+
+
 def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
     plan = job.plan
     for dependency in plan.dependencies:
-        if dependency.left:
+        if dependency.similar:
+            yield _test_among_similar(job, dependency)
+        elif dependency.left:
             groups = groups_by(job.records, dependency.left)[job.record_of_row]
             yield _test(job, dependency.rule, dependency.limit, groups, dependency.left)
     if clusters is not None:
@@ -65,6 +94,10 @@ def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
         for rule, column in plan.matches:
             groups = parsed_codes(job.records, column)[job.record_of_row]
             yield Finding.of(rule, (column,), None, groups, strays(clusters.astype(np.uint64), groups))
+        for match in plan.near_matches:
+            columns = (*([] if match.column is None else [match.column]), *(limit.column for limit in match.limits))
+            groups = _chained(match.alike(job.records))[job.record_of_row]
+            yield Finding.of(match.rule, columns, None, groups, strays(clusters.astype(np.uint64), groups))
 
 
 def check(
@@ -79,7 +112,7 @@ def check(
     >>> check(gates, "gate -> terminal").violations["id"].to_pylist()
     ['3']
     """
-    parsed, whole = load_rules(rules), read_table(table, read or ReadOptions())
+    parsed, whole = replace(load_rules(rules), checking=True), read_table(table, read or ReadOptions())
     linked = Linked(whole)
     tables = _own_columns(linked.files) if len(linked.files) > 1 else linked.files
     clusters = linked.clusters_by_file() if linked.has_clusters else None
