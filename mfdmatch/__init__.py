@@ -16,6 +16,7 @@ _HOMES = {
     "dedupe_categories": "categories",
     "evaluate": "evaluation.api",
     "impact": "ml.impact",
+    "join": "joining",
     "link": "api",
     "simulate": "ml.simulation",
     "suggest": "rules.checking.suggestion",

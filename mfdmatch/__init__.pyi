@@ -5,6 +5,7 @@ from mfdmatch.categories import dedupe_categories as dedupe_categories
 from mfdmatch.categories.estimator import CategoryDeduplicator as CategoryDeduplicator
 from mfdmatch.errors import MfdmatchError as MfdmatchError
 from mfdmatch.evaluation.api import evaluate as evaluate
+from mfdmatch.joining import join as join
 from mfdmatch.lookup.matcher import Matcher as Matcher
 from mfdmatch.ml.impact import impact as impact
 from mfdmatch.ml.simulation import simulate as simulate

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
-from mfdmatch.inputs import Columns, DaskClient, DaskFrame, LabelsSource, RulesSource, TableSource
-from mfdmatch.pipeline.job import Labels, Rows, prepare
+from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import Columns, DaskClient, DaskFrame, LabelsSource, On, RulesSource, TableSource
+from mfdmatch.pipeline.job import Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options, check_options
 from mfdmatch.pipeline.run import run
@@ -27,40 +28,46 @@ def read_rows(
     id: Columns | None,
     model: ModelSource | None,
     read: ReadOptions | None,
+    on: On | None = None,
 ) -> tuple[Rows, Rules, Model | None]:
     """The tables with their ids, the rules in force, and the model, which is checked against both."""
-    parsed = load_rules(rules)
-    if model is None:
-        tables = [read_table(source, read or ReadOptions()) for source in sources]
+    fitted = None if model is None else model_from(model)
+    parsed = fitted.rules if fitted and rules is None else load_rules(rules)
+    tables = [read_table(source, read or ReadOptions()) for source in sources]
+    if on is not None:
+        from mfdmatch.rules.on import with_on
+
+        parsed = with_on(parsed, on, tables)
+    tables = with_source_file(tables, parsed)
+    if fitted is None:
         return Rows(tables, find_ids(tables, parsed, id)), parsed, None
     from mfdmatch.results.reuse import ids_for, rules_for
 
-    model = model_from(model)
-    parsed = rules_for(model, None if rules is None else parsed)
-    tables = [read_table(source, read or ReadOptions()) for source in sources]
-    return Rows(tables, ids_for(model, tables, id)), parsed, model
+    parsed = rules_for(fitted, parsed)
+    return Rows(tables, ids_for(fitted, tables, id)), parsed, fitted
 
 
-def _read_labels(source: LabelsSource | None, rows: Rows) -> Labels:
+def read_labels(source: LabelsSource | None, rows: Rows) -> Labels:
     if source is None:
         return Labels.none()
-    from mfdmatch.review.labels import read_labels
+    from mfdmatch.review import labels
 
-    return read_labels(source, rows)
+    return labels.read_labels(source, rows)
 
 
-def _read_previous(source: TableSource | Result | None, rows: Rows) -> "Previous | None":
+def _read_previous(source: TableSource | Result | None, rows: Rows, frozen: bool) -> "Previous | None":
     if source is None:
         return None
     from mfdmatch.results.previous import read_previous
 
-    return read_previous(source.to_arrow() if isinstance(source, Result) else source, rows)
+    return read_previous(source.to_arrow() if isinstance(source, Result) else source, rows, frozen)
 
 
 def link(
     left: TableSource | DaskFrame,
     right: TableSource | DaskFrame | None = None,
-    *,
+    *more: TableSource,
+    on: On | None = None,
     rules: RulesSource | None = None,
     id: Columns | None = None,
     method: str = "auto",
@@ -70,26 +77,30 @@ def link(
     labels: LabelsSource | None = None,
     model: ModelSource | None = None,
     previous: TableSource | Result | None = None,
+    frozen: bool = False,
     threads: int | None = None,
     scheduler: str | DaskClient | None = None,
     read: ReadOptions | None = None,
 ) -> Result:
-    """Find the rows that are the same thing, in one table or between two.
+    """Find the rows that are the same thing, in one table, between two, or within and across more.
 
-    A table is a path, or a pandas, polars or Arrow table; it is not modified. `rules` is a path or the rules'
-    text. `id` names the id column, or one for each table. `labels` is a path, a table or a list of
-    (left id, right id, "same" or "different"). `model` is a saved model's path or an earlier result, and `previous`
-    an earlier output or result. A Dask DataFrame or a `scheduler` spreads the job over a Dask cluster. The other
-    options are those of `mfdmatch link`.
+    A table is a path, or a pandas, polars or Arrow table; it is not modified. `on` names the only columns
+    that are evidence. `rules` is a path, the rules' text or a list of their lines. `id` names the id column, or one for
+    each table. `labels` is a path, a table or a list of (left id, right id, "same" or "different"). `model` is
+    a saved model's path or an earlier result, and `previous` an earlier output or result, whose rows keep their
+    clusters without exception if it is `frozen`. A Dask DataFrame or a `scheduler` spreads the job over a Dask
+    cluster. The other options are those of `mfdmatch link`.
 
     >>> import pandas as pd
     >>> people = pd.DataFrame({"name": ["Ada Lovelace", "Alan Turing", "ada  lovelace"]})
     >>> link(people).cluster_ids.tolist()
     [1, 2, 1]
     """
-    arguments, sources = dict(locals()), [left] if right is None else [left, right]
+    arguments, sources = dict(locals()), [left, *([] if right is None else [right]), *more]
     options, stages = Options(method, blocker, threshold, cardinality), Stages()
-    check_options(options, right is not None, threads)
+    check_options(options, len(sources) == 2, threads)
+    if frozen and previous is None:
+        raise MfdmatchError("frozen keeps the clusters of an earlier output; name that with --previous")
     if model is not None and method != "auto":
         raise refuse_model(method)
     if scheduler is not None or any(type(source).__module__.startswith("dask") for source in sources):
@@ -98,8 +109,8 @@ def link(
         return link_frames(sources, scheduler, **_given(arguments))
     with use_threads(threads):
         with stages("read", "reading"):
-            rows, parsed, fitted = read_rows(cast(list[TableSource], sources), rules, id, model, read)
-            labelled, earlier = _read_labels(labels, rows), _read_previous(previous, rows)
+            rows, parsed, fitted = read_rows(cast(list[TableSource], sources), rules, id, model, read, on)
+            labelled, earlier = read_labels(labels, rows), _read_previous(previous, rows, frozen)
         with stages("columns", "reading the columns"):
             job = prepare(
                 rows,
@@ -112,6 +123,10 @@ def link(
             from mfdmatch.results.merge import check_policies
 
             check_policies(job)
+        if earlier and frozen and fitted:
+            from mfdmatch.results.frozen import focused
+
+            job = focused(job, earlier)
         if method == "auto":
             outcome = run(job, options, stages, fitted)
         else:

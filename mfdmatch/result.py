@@ -1,30 +1,35 @@
 """What `link` returns. Each way of looking at it is imported on first use, so a plain run pays for none."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
+from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.inputs import FilePath, RowId
+from mfdmatch.inputs import FilePath
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.pipeline.timing import Stages
+from mfdmatch.results.frames import beside, library_of, made_way, to_polars
 from mfdmatch.results.summary import as_text, summary_lines
 from mfdmatch.tables import check_outputs, stack
 from mfdmatch.tables.arrow import strings, to_arrow
 
 if TYPE_CHECKING:
     import pandas as pd
+    import polars as pl
 
     from mfdmatch.categories.categorymap import CategoryMap
+    from mfdmatch.results.frozen import Frozen
     from mfdmatch.results.pairs import Pairs
-    from mfdmatch.results.previous import Previous, Succession
+    from mfdmatch.results.previous import Previous
+    from mfdmatch.results.succession import Succession
     from mfdmatch.review.explain import Explanation
 
 
@@ -32,19 +37,8 @@ def refuse_model(method: str) -> MfdmatchError:
     return MfdmatchError(f"only method auto has a model to save or reuse, and {method} fits none. Use method auto.")
 
 
-def made_way(headers: list[Any], added: dict[str, pa.Array]) -> list[Any]:
-    """The headers, with any that one of ours would hide renamed: `cluster_id` becomes `input_cluster_id`."""
-    renamed = []
-    for header in headers:
-        if header in added:
-            while header in added or header in headers or header in renamed:
-                header = f"input_{header}"
-        renamed.append(header)
-    return renamed
-
-
 class Result:
-    """The clusters of one `link` job. Arrays follow the input's rows: the first table's, then the second's."""
+    """The clusters of one `link` job. Arrays follow the input's rows: one table's after another's."""
 
     def __init__(
         self,
@@ -65,6 +59,8 @@ class Result:
 
     @cached_property
     def _numbers(self) -> Array:
+        if self._frozen:
+            return self._frozen.numbers
         clusters = self.outcome.clustering.cluster_of[self.outcome.job.record_of_row]
         rows = np.arange(len(clusters), dtype=np.int32)
         first_row = np.empty(self.outcome.job.records.size, np.int32)
@@ -77,19 +73,18 @@ class Result:
         """How strongly each row belongs to the rest of its cluster; NaN for a row alone."""
         record_of_row, strengths = self.outcome.job.record_of_row, self.outcome.clustering.strengths
         repeated = np.bincount(record_of_row, minlength=len(strengths)) > 1
-        return np.where(np.isnan(strengths) & repeated, 1.0, strengths).round(4)[record_of_row]
+        scores = np.where(np.isnan(strengths) & repeated, 1.0, strengths).round(4)[record_of_row]
+        return self._frozen.scores(scores) if self._frozen else scores
 
     def _added_columns(self) -> dict[str, pa.Array]:
         rows, added = self.outcome.job.rows, {}
-        if len(rows.tables) == 2:
-            names = [table.name for table in rows.tables]
-            names = names if names[0] != names[1] else ["left", "right"]
-            added["source_file"] = strings(names).take(to_arrow(np.repeat(np.arange(2, dtype=np.int8), rows.sizes)))
+        if len(rows.tables) > 1:
+            added["source_file"] = rows.file_cells(np.arange(sum(rows.sizes)))
         scores = self.match_scores
         return added | {"cluster_id": to_arrow(self.cluster_ids), "match_score": to_arrow(scores, np.isnan(scores))}
 
     def to_arrow(self) -> pa.Table:
-        """Every input row, unchanged, plus `cluster_id`, `match_score` and, for two tables, `source_file`."""
+        """Every input row, unchanged, plus `cluster_id`, `match_score` and, for several tables, `source_file`."""
         tables, added = self.outcome.job.rows.tables, self._added_columns()
         cells = stack(tables) if len(tables) > 1 else tables[0].cells
         return pa.Table.from_arrays([*cells.columns, *added.values()], [*made_way(cells.column_names, added), *added])
@@ -108,6 +103,13 @@ class Result:
             frame.columns = made_way(list(frame.columns), added)
         return frame.assign(**{name: column.to_numpy(zero_copy_only=False) for name, column in added.items()})
 
+    def to_polars(self) -> "pl.DataFrame":
+        """The same as a polars DataFrame. One that came from polars keeps its dtypes."""
+        first, *others = self.outcome.job.rows.tables
+        if others or library_of(first.frame) != "polars":
+            return to_polars(self.to_arrow())
+        return beside(first, pa.table(self._added_columns())).lazy().collect()
+
     @cached_property
     def overruled(self) -> pa.Table:
         """Each pair of rows on which a rule, or the scores, gave way: left_id, right_id, overruled, by."""
@@ -119,12 +121,20 @@ class Result:
         return pa.Table.from_arrays([*ids, *reasons], ["left_id", "right_id", "overruled", "by"])
 
     @cached_property
-    def _succession(self) -> "Succession":
-        from mfdmatch.results.previous import Succession
+    def _frozen(self) -> "Frozen | None":
+        if not (self._previous and self._previous.frozen):
+            return None
+        from mfdmatch.results.frozen import Frozen
+
+        return Frozen(self.outcome, self._previous)
+
+    @cached_property
+    def _succession(self) -> "Succession | Frozen":
+        from mfdmatch.results.succession import Succession
 
         if self._previous is None:
             raise MfdmatchError("changes are counted from an earlier output; give it to `link` as `previous`")
-        return Succession(self._previous, self._numbers)
+        return self._frozen or Succession(self._previous, self._numbers)
 
     @cached_property
     def changes(self) -> pa.Table:
@@ -133,9 +143,10 @@ class Result:
 
     @cached_property
     def _pairs(self) -> "Pairs":
+        from mfdmatch.results.many_files import as_one_table
         from mfdmatch.results.pairs import Pairs
 
-        return Pairs(self.outcome, self._numbers, self.cluster_ids)
+        return Pairs(as_one_table(self.outcome), self._numbers, self.cluster_ids)
 
     def pair_tables(self) -> Iterator[pa.Table]:
         """`pairs` as Arrow tables, a part at a time."""
@@ -148,22 +159,30 @@ class Result:
 
     def merged_arrow(self) -> pa.Table:
         """`merged()` as an Arrow table."""
+        from mfdmatch.results.many_files import with_ids_apart
         from mfdmatch.results.merge import merged_table
 
-        headers, columns, added = merged_table(self.outcome.job, self._numbers, self.cluster_ids)
+        headers, columns, added = merged_table(with_ids_apart(self.outcome.job), self._numbers, self.cluster_ids)
         return pa.Table.from_arrays([*columns, *added.values()], [*made_way(headers, added), *added])
 
     def merged(self) -> "pd.DataFrame":
         """One row for each cluster, with cluster_id and cluster_size. The rules' `merge` lines choose its cells."""
         return self.merged_arrow().to_pandas()
 
-    def explain(self, a: RowId, b: RowId) -> "Explanation":
-        """Why the rows with these ids are together or apart. With two tables, `a` is in the first."""
+    def explain(self, a: Hashable, b: Hashable, *, index: bool | None = None) -> "Explanation":
+        """Why two rows are together or apart. With two tables, `a` is in the first.
+
+        They are named by their ids or, with `index`, by their labels in a pandas index. By default the index serves
+        unless there is an id column that has them, or it is the plain 0, 1, 2, ...
+        """
         from mfdmatch.results.ids import find_pair
         from mfdmatch.review.explain import explain
         from mfdmatch.review.reasons import Reasons
 
-        reasons = Reasons(self.outcome, find_pair(self.outcome.job.rows, a, b))
+        reasons = Reasons(self.outcome, find_pair(self.outcome.job.rows, a, b, index))
+        if self._frozen and (held := self._frozen.reason(*reasons.rows, reasons.together)):
+            reasons.together = bool(np.equal(*self.cluster_ids[list(reasons.rows)]))
+            reasons.sentence = lambda: held  # type: ignore[method-assign]
         return explain(self.outcome, self.cluster_ids, reasons)
 
     def report(self, path: str | os.PathLike[str]) -> None:
@@ -190,7 +209,7 @@ class Result:
         from mfdmatch.results.fields import cells_of, find_column
 
         job = self.outcome.job
-        return map_from_clusters(cells_of(job, find_column(job, column)).to_pylist(), self._numbers.tolist())
+        return map_from_clusters(cells_of(job, find_column(job, column)).to_pylist(), self._numbers.tolist()).of(column)
 
     @cached_property
     def summary(self) -> str:
@@ -199,6 +218,14 @@ class Result:
 
     def __repr__(self) -> str:
         return self.summary
+
+    def _repr_html_(self) -> str:
+        """For notebooks: the summary, and the rows of the first clusters that have duplicates."""
+        numbers, cells = self._numbers, self.to_arrow()
+        rows = np.flatnonzero(np.bincount(numbers)[numbers] > 1)
+        first = rows[np.argsort(numbers[rows], kind="stable")[:SHOWN_ROWS]]
+        shown = [[column[row].as_py() for column in cells.columns] for row in first.tolist()]
+        return as_html(self.summary, cells.column_names, shown, len(rows))
 
 
 ModelSource: TypeAlias = FilePath | Result | Model

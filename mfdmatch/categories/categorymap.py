@@ -1,10 +1,12 @@
 """The result of deduplicating one column."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from mfdmatch.categories.statistics import DuplicateStatistics, duplicate_statistics
+from mfdmatch.display import SHOWN_ROWS, as_html
 
 
 class Merge(NamedTuple):
@@ -19,6 +21,8 @@ class CategoryMap(Mapping[Any, Any]):
 
     `merges` explains each value that changes. `suggestions` are doubtful merges, which the map does not make.
     """
+
+    column: Hashable = None  # its name, if the values came with one
 
     def __init__(self, counts: Mapping[Any, int], merges: list[Merge], suggestions: list[Merge]) -> None:
         self.counts = dict(counts)
@@ -38,8 +42,30 @@ class CategoryMap(Mapping[Any, Any]):
     def __len__(self) -> int:
         return len(self.counts)
 
+    def _heading(self) -> str:
+        name = "" if self.column is None else f" of {self.column!r}"
+        return (
+            f"CategoryMap{name}: {len(self):,} values, {len(self.merges):,} merged, {len(self.suggestions):,} suggested"
+        )
+
+    def _commonest_merges(self) -> list[Merge]:
+        return nlargest(SHOWN_ROWS, self.merges.values(), key=lambda merge: self.counts[merge.value])
+
     def __repr__(self) -> str:
-        return f"<CategoryMap: {len(self):,} values, {len(self.merges):,} merged, {len(self.suggestions):,} suggested>"
+        lines = [f"\n  {merge.value!r} -> {merge.canonical!r} ({merge.reason})" for merge in self._commonest_merges()]
+        return f"<{self._heading()}>{''.join(lines)}" + "\n  ..." * (len(self.merges) > len(lines))
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (*merge[:2], self.counts[merge.value], merge.reason, f"{merge.confidence:.2f}")
+            for merge in self._commonest_merges()
+        ]
+        return as_html(self._heading(), ["value", "canonical", "count", "reason", "confidence"], rows, len(self.merges))
+
+    def of(self, column: Hashable) -> "CategoryMap":
+        """This map, now knowing its column's name."""
+        self.column = column
+        return self
 
     @property
     def statistics(self) -> DuplicateStatistics:

@@ -65,4 +65,4 @@ def dedupe_categories(
     >>> dict(dedupe_categories(["California", "California", "CA", "Calfornia", "Texas"]))
     {'California': 'California', 'CA': 'California', 'Calfornia': 'California', 'Texas': 'Texas'}
     """
-    return Entities(count_values(values, counts), alias_groups(aliases)).map
+    return Entities(count_values(values, counts), alias_groups(aliases)).map.of(getattr(values, "name", None))

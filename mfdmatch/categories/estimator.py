@@ -76,7 +76,7 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
     Attributes
     ----------
     maps_ : list of CategoryMap
-        One for each column, with its merges, suggestions and statistics.
+        One for each column, with its `column` name, merges, suggestions and statistics.
 
     Examples
     --------
@@ -114,7 +114,7 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
     def fit(self, X: Any, y: Any = None) -> "CategoryDeduplicator":
         aliases = alias_groups(self.aliases)
         self._entities = [Entities(count_values(column), aliases) for column in self._cells(X, reset=True).T]
-        self.maps_ = [entities.map for entities in self._entities]
+        self.maps_ = [own.map.of(name) for own, name in zip(self._entities, self.get_feature_names_out(), strict=True)]
         return self
 
     def transform(self, X: Any) -> Any:

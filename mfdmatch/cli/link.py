@@ -1,7 +1,7 @@
 """mfdmatch link"""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,25 +12,42 @@ from mfdmatch.cli.options import read_options, stem_of
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.options import BLOCKERS, CARDINALITIES, METHODS
 
-_MATCHING_OPTIONS = [
-    click.option("--rules", metavar="R.mfd", help="A rules file."),
-    click.option(
-        "--id", multiple=True, metavar="COLUMN", help="The id column; twice if two files name it differently."
+
+def _or_none(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    return values or None
+
+
+_MATCHING_OPTIONS = {
+    "on": click.option(
+        "--on",
+        multiple=True,
+        callback=_or_none,
+        metavar="COLUMN",
+        help="Only these columns are evidence; repeatable. A=B if two files name one differently.",
     ),
-    click.option("--method", type=click.Choice(METHODS), default="auto", help="How pairs are scored."),
-    click.option("--blocker", type=click.Choice(BLOCKERS), default="auto", help="How candidate pairs are found."),
-    click.option("--threshold", type=click.FloatRange(0, 1), help="The score at which clusters merge."),
-    click.option(
+    "rules": click.option("--rules", metavar="R.mfd", help="A rules file."),
+    "id": click.option(
+        "--id", multiple=True, metavar="COLUMN", help="The id column; once for each file if they name it differently."
+    ),
+    "method": click.option("--method", type=click.Choice(METHODS), default="auto", help="How pairs are scored."),
+    "blocker": click.option(
+        "--blocker", type=click.Choice(BLOCKERS), default="auto", help="How candidate pairs are found."
+    ),
+    "threshold": click.option("--threshold", type=click.FloatRange(0, 1), help="The score at which clusters merge."),
+    "cardinality": click.option(
         "--cardinality",
         type=click.Choice(CARDINALITIES),
         default="auto",
-        help="Rows of FILE : rows of FILE2 that one cluster may have.",
+        help="With two files, the rows of the first : of the second that one cluster may have.",
     ),
-    click.option("--labels", metavar="L.csv", help="Pairs marked same or different: left_id,right_id,label."),
-    click.option("--model", metavar="MODEL", help="Use a saved model and its rules, and fit nothing."),
-    click.option("--previous", metavar="OUT", help="Keep the cluster ids of an earlier output."),
-    click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]"),
-]
+    "labels": click.option("--labels", metavar="L.csv", help="Pairs marked same or different: left_id,right_id,label."),
+    "model": click.option("--model", metavar="MODEL", help="Use a saved model and its rules, and fit nothing."),
+    "previous": click.option("--previous", metavar="OUT", help="Keep the cluster ids of an earlier output."),
+    "frozen": click.option(
+        "--frozen", is_flag=True, help="Rows of --previous keep their cluster_id without exception."
+    ),
+    "threads": click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]"),
+}
 # For each option that names an output: how to write it, given the result and `write_table`.
 _WRITERS: dict[str, Callable[[Any, Any, str], object]] = {
     "output": lambda result, write, path: write(result.to_arrow(), path),
@@ -43,11 +60,18 @@ _WRITERS: dict[str, Callable[[Any, Any, str], object]] = {
 }
 
 
-def matching_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options that decide the clusters."""
-    for option in reversed(_MATCHING_OPTIONS):
-        option(command)
-    return command
+def chosen_options(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Add some of the options that decide the clusters."""
+
+    def add(command: Callable[..., Any]) -> Callable[..., Any]:
+        for name in reversed(names):
+            _MATCHING_OPTIONS[name](command)
+        return command
+
+    return add
+
+
+matching_options = chosen_options(*_MATCHING_OPTIONS)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -60,12 +84,13 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     return given if read == ReadOptions() else given | {"read": read}
 
 
-def _check(paths: dict[str, str], files: list[str], options: dict[str, Any]) -> None:
+def check_paths(paths: dict[str, str], files: Sequence[str], options: dict[str, Any]) -> None:
+    """Refuse, before the work, the outputs that could not be written after it."""
     from mfdmatch.result import refuse_model
     from mfdmatch.tables import check_outputs
     from mfdmatch.tables.outputs import output_format
 
-    if "save" in paths and options["method"] != "auto":
+    if "save" in paths and options.get("method", "auto") != "auto":
         raise refuse_model(options["method"])
     if paths.get("save") == "-":
         raise MfdmatchError("a model cannot go to standard output; give --save the name of a file")
@@ -75,7 +100,7 @@ def _check(paths: dict[str, str], files: list[str], options: dict[str, Any]) -> 
         from mfdmatch.review.report.page import check_report_name
 
         check_report_name(paths["report"])
-    inputs = [*files, *(options[name] for name in ("rules", "labels", "model", "previous"))]
+    inputs = [*files, *(options.get(name) for name in ("rules", "labels", "model", "previous"))]
     if inputs.count("-") > 1:
         raise MfdmatchError("standard input (-) is named for two inputs; put one of them in a file")
     check_outputs([], inputs, others=paths.values())
@@ -83,22 +108,26 @@ def _check(paths: dict[str, str], files: list[str], options: dict[str, Any]) -> 
         output_format(paths[name])
 
 
-def _write(result: Any, paths: dict[str, str]) -> None:
-    from mfdmatch.tables import write_table
-
-    if len(paths) == 1:
-        write_table(result.to_arrow(), paths["output"])
+def write_all(writers: list[tuple[str, Callable[[str], object]]]) -> None:
+    """Write each path with its writer: all of them or none."""
+    if len(writers) == 1:
+        writers[0][1](writers[0][0])
         return
     from mfdmatch.results.together import write_together
 
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: terminal.say(f"{'note':10}{message}")
-        write_together([(path, partial(_WRITERS[name], result, write_table)) for name, path in paths.items()])
+        write_together(writers)
+
+
+def say_written(paths: dict[str, str], stages: dict[str, float]) -> None:
+    terminal.say(f"{'wrote':10}{', '.join(paths.values())}")
+    for name, seconds in stages.items():
+        terminal.say(f"stage {name} {seconds:.3f}")
 
 
 @click.command("link")
-@click.argument("file")
-@click.argument("file2", required=False)
+@click.argument("files", nargs=-1, required=True, metavar="FILE [FILE ...]")
 @click.option("-o", "--output", metavar="OUT", help="Where to write; - for stdout.  [default: <stem>.linked.csv]")
 @matching_options
 @click.option("--report", metavar="R.html", help="A page to browse the clusters and label the least certain pairs.")
@@ -110,12 +139,12 @@ def _write(result: Any, paths: dict[str, str]) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Spread the job over a Dask cluster.")
 @click.option("--timings", is_flag=True, help="Print the seconds that each stage took.")
 @read_options
-def command(file: str, file2: str | None, output: str | None, scheduler: str | None, **options: Any) -> None:
-    """Find the rows that are the same thing, in one file or between two.
+def command(files: tuple[str, ...], output: str | None, scheduler: str | None, **options: Any) -> None:
+    """Find the rows that are the same thing, in one file, between two, or within and across more.
 
     Writes every row, unchanged and in order, with its cluster_id and match_score.
     """
-    files, output = [file] if file2 is None else [file, file2], output or f"{stem_of(file)}.linked.csv"
+    output = output or f"{stem_of(files[0])}.linked.csv"
     if scheduler is not None:
         from mfdmatch.distributed import link_files
 
@@ -123,15 +152,14 @@ def command(file: str, file2: str | None, output: str | None, scheduler: str | N
         return
     from mfdmatch._native import use_threads
     from mfdmatch.api import link
+    from mfdmatch.tables import write_table
 
     timings, options["output"] = options.pop("timings"), output
     paths = {name: path for name in _WRITERS if (path := options.pop(name)) is not None}
-    _check(paths, files, options)
+    check_paths(paths, files, options)
     with use_threads(options["threads"]):
         result = link(*files, **options)
         with result.stages("write", "writing"):
-            _write(result, paths)
+            write_all([(path, partial(_WRITERS[name], result, write_table)) for name, path in paths.items()])
         terminal.say(result.summary)
-    terminal.say(f"{'wrote':10}{', '.join(paths.values())}")
-    for name, seconds in result.stages.items() if timings else ():
-        terminal.say(f"stage {name} {seconds:.3f}")
+    say_written(paths, result.stages if timings else {})

@@ -10,12 +10,11 @@ from mfdmatch.cli.options import read_options
 
 
 @click.command("suggest", short_help="Draft a rules file from the data.")
-@click.argument("file")
-@click.argument("file2", required=False)
+@click.argument("files", nargs=-1, required=True, metavar="FILE [FILE ...]")
 @click.option("-o", "--output", metavar="R.mfd", default="-", help="Where to write.  [default: stdout]")
 @click.option("--id", multiple=True, metavar="COLUMN", help="The id column; twice if two files name it differently.")
 @read_options
-def command(file: str, file2: str | None, output: str, **options: Any) -> None:
+def command(files: tuple[str, ...], output: str, **options: Any) -> None:
     """Draft a commented rules file: types, columns to ignore, guarantees, and dependencies with their support.
 
     Each rule is tried on the data, and is left switched off if it might make the clusters worse.
@@ -23,8 +22,8 @@ def command(file: str, file2: str | None, output: str, **options: Any) -> None:
     from mfdmatch.rules.checking.suggestion import suggest
     from mfdmatch.tables import atomic_path, check_outputs
 
-    check_outputs([], [file, file2], others=[output])
-    text = suggest(file, file2, **options)
+    check_outputs([], files, others=[output])
+    text = suggest(*files, **options)
     if output == "-":
         click.echo(terminal.printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
         return

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch.columns.distinct import Numbering
-from mfdmatch.columns.meaning import ABOUT_THE_ROW, CODES, DESCRIPTION, IDENTIFIER, LABEL, MONEY, OTHER
-from mfdmatch.columns.recognise import Glance, recognise
 from mfdmatch._native import Array, in_parallel
 from mfdmatch.columns.column import Cells, Column, Reading, encode
+from mfdmatch.columns.distinct import Numbering
 from mfdmatch.columns.infer import infer_readings
+from mfdmatch.columns.meaning import ABOUT_THE_ROW, CODES, DESCRIPTION, IDENTIFIER, LABEL, MONEY, OTHER
+from mfdmatch.columns.recognise import Glance, recognise
 
 _LEAST_LIKENESS = 0.35
 _VAGUE = (OTHER, ABOUT_THE_ROW, IDENTIFIER, LABEL, DESCRIPTION, MONEY)  # two such columns need not say one thing
@@ -81,7 +81,9 @@ def pair_columns(left: dict[int, tuple[str, Cells]], right: dict[str, Cells], la
     lefts = dict(zip(left, _looks(list(left.values())), strict=True))
     rights = dict(zip(right, _looks(list(right.items())), strict=True))
     paired: dict[int, str] = {}
-    for likeness, _, name, at in sorted((-_likeness(lefts[a], rights[b]), left[a][0], b, a) for a in left for b in right):
+    for likeness, _, name, at in sorted(
+        (-_likeness(lefts[a], rights[b]), left[a][0], b, a) for a in left for b in right
+    ):
         if -likeness >= _LEAST_LIKENESS and at not in paired and name not in paired.values():
             paired[at] = name
     if last_resort and not paired and len(left) == len(right) == 1:

@@ -20,7 +20,7 @@ def link_files(files: Sequence[str], output: str, scheduler: Any, options: dict[
     save, timings, stages = options.pop("save", None), options.pop("timings", False), Stages()
     if save == "-":
         raise MfdmatchError("a model cannot go to standard output; give --save the name of a file")
-    request = request_for(options, len(files) == 2, "--")
+    request = request_for(options, len(files), "--")
     check_output(
         output, [*files, *(name for key in ("rules", "labels", "model") if is_path(name := options.get(key)))], save
     )
@@ -35,7 +35,7 @@ def link_files(files: Sequence[str], output: str, scheduler: Any, options: dict[
 
 
 def link_frames(sources: Sequence[Any], scheduler: Any, options: dict[str, Any]) -> Any:
-    request = request_for(options, len(sources) == 2, "the option ")
+    request = request_for(options, len(sources), "the option ")
     with connected(scheduler, stay=True) as runner:
         linked = run(runner, sources, request, Stages())
         return as_frame(sources, linked.survey, linked.clusters.parts)

@@ -17,6 +17,7 @@ _SUPPORTED = ("rules", "id", "method", "blocker", "threshold", "cardinality", "l
 _ONE_MACHINE = "leave it out, or run without a scheduler"
 _INSTEAD = {
     "threads": "set each worker's threads with `dask worker --nthreads N`",
+    "on": "write it in the rules, as in `on NAME, CITY`",
     "merged": "group the output by cluster_id, or run without a scheduler",
     "report": "run it on a sample of the rows, without a scheduler",
 }
@@ -33,13 +34,17 @@ class Request:
     sizes: sizes.Sizes
 
 
-def request_for(given: dict[str, Any], two_files: bool, prefix: str) -> Request:
+def request_for(given: dict[str, Any], files: int, prefix: str) -> Request:
     """`prefix` is what stands before an option's name where the user wrote it."""
+    if files > 2:
+        raise MfdmatchError(
+            "more than two files do not work on a cluster; name them by one pattern, or run without a scheduler"
+        )
     for name in given:
         if name not in _SUPPORTED:
             raise MfdmatchError(f"{prefix}{name} does not work on a cluster; {_INSTEAD.get(name, _ONE_MACHINE)}")
     options = Options(**{name: value for name, value in given.items() if name in Options.__dataclass_fields__})
-    check_options(options, two_files, None)
+    check_options(options, files == 2, None)
     if options.method != "auto":
         raise MfdmatchError(f"{prefix}method {options.method} does not work on a cluster; {_ONE_MACHINE}")
     rules, model = load_rules(given.get("rules")), model_from(given["model"]) if "model" in given else None

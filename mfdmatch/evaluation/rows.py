@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables import Table
-from mfdmatch.tables.linked import Linked, is_empty, trimmed
+from mfdmatch.tables.linked import Linked, is_empty, trimmed, with_files
 
 
 def named(table: Table, name: str) -> list[str]:
@@ -22,22 +22,32 @@ class ResultRows:
     table: Table
     clusters: np.ndarray
     scores: np.ndarray  # NaN where there is none
-    files: list[str]  # the two files' names, or nothing
-    side: np.ndarray | None
+    files: list[str]  # the names of two or more files, or nothing
+    file_of_row: np.ndarray
     ids: pa.Array
     id_source: str
-    shared_ids: bool  # some id is in both files
+    shared_ids: bool  # some id is in more than one file
+
+    @property
+    def side(self) -> np.ndarray | None:
+        """Each row's file, where only pairs across two files count."""
+        return self.file_of_row if len(self.files) == 2 else None
 
     def find(self, ids: pa.Array, side: np.ndarray | int = 0) -> np.ndarray:
-        """The row of each id, or -1. `side` matters only if the two files share ids."""
+        """The row of each id, or -1. `side` matters only if the files share ids."""
         if not self.shared_ids:
             return positions(ids, self.ids)
-        left, right = (np.flatnonzero(self.side == file) for file in (0, 1))
-        found = [np.append(rows, -1)[positions(ids, self.ids.take(rows))] for rows in (left, right)]
-        return np.where(side, found[1], found[0])
+        parts = (np.flatnonzero(self.file_of_row == file) for file in range(len(self.files)))
+        found = [np.append(rows, -1)[positions(ids, self.ids.take(rows))] for rows in parts]
+        return np.array(found)[side, np.arange(len(ids))]
 
     def find_pairs(self, table: Table, left: pa.Array, right: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The rows of pairs of ids. The first of a pair is in the first file, unless only the reverse fits."""
+        if self.shared_ids and len(self.files) > 2:
+            full = with_files(pa.array(self.files).take(self.file_of_row), self.ids)
+            return self.all_found(table, left, positions(left, full)), self.all_found(
+                table, right, positions(right, full)
+            )
         first, second = self.find(left, 0), self.find(right, 1)
         if self.shared_ids and (np.minimum(first, second) < 0).any():
             reverse = self.find(left, 1), self.find(right, 0)
@@ -75,7 +85,7 @@ def result_rows(table: Table, id_columns: Sequence[str]) -> ResultRows:
     clusters = linked.clusters().astype(np.int64)
     if not count:
         raise MfdmatchError(f"{table.name} has no rows, so there is nothing to evaluate")
-    files, side = ([file.name for file in linked.files], linked.file_of_row) if len(linked.files) > 1 else ([], None)
+    files = [file.name for file in linked.files if len(linked.files) > 1]
     parts = [np.flatnonzero(linked.file_of_row == file) for file in range(len(linked.files))]
     if len(id_columns) > len(parts):
         raise MfdmatchError(f"--id was given {len(id_columns)} times, but {table.name} comes from {len(parts)} file(s)")
@@ -90,10 +100,10 @@ def result_rows(table: Table, id_columns: Sequence[str]) -> ResultRows:
         clusters=clusters,
         scores=linked.scores(),
         files=files,
-        side=side,
+        file_of_row=linked.file_of_row,
         ids=ids,
         id_source=" and ".join(dict.fromkeys(origins)),
-        shared_ids=side is not None and len(ids.unique()) < count,
+        shared_ids=bool(files) and len(ids.unique()) < count,
     )
 
 

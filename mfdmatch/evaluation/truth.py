@@ -57,9 +57,12 @@ def _from_entities(table: Table, linked: ResultRows, id_column: str, entity_colu
         rows = linked.find(ids, linked.sides_of(table, "source_file"))
     elif ids.equals(linked.ids):
         rows = np.arange(len(ids))
+    elif len(linked.files) > 2 and "row numbers" in linked.id_source and len(ids.unique()) == len(ids):
+        # One table, with a source_file column of its own.
+        rows = positions(ids, pa.array(np.arange(1, len(linked.ids) + 1)).cast(ids.type))
     else:
         raise MfdmatchError(
-            f"the two files in {linked.table.name} share ids, so an id in {table.name} could be either row; "
+            f"the files in {linked.table.name} share ids, so an id in {table.name} could be either row; "
             "add a source_file column to it, or list pairs as left_id,right_id"
         )
     linked.all_found(table, ids, rows)

@@ -13,17 +13,20 @@ from mfdmatch.inputs import Columns, FilePath, Frame, TableSource
 from mfdmatch.lookup.placing import Placed, Placer
 from mfdmatch.pipeline.clusters import THRESHOLD
 from mfdmatch.pipeline.corpus import Corpus
-from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
+from mfdmatch.pipeline.job import Job, Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.run import run
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.result import ModelSource, Result, model_from
+from mfdmatch.results.fields import Shown, cells_of
+from mfdmatch.results.frames import like
 from mfdmatch.results.reuse import ids_for
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.tables.arrow import one_array, strings, to_arrow
 from mfdmatch.tables.linked import Linked
 from mfdmatch.tables.values import text_of
+from mfdmatch.terminal import counted
 
 _ROWS_AT_ONCE = 256
 _Frame = TypeVar("_Frame", bound=Frame)
@@ -75,13 +78,14 @@ class Matcher:
             raise MfdmatchError(f"the threshold is a score from 0 to 1, not {threshold}")
         self._model, self._read = model_from(model), read or ReadOptions()
         self._new_side = len(self._model.schema[0].sources) - 1
-        self._before = [_no_rows(self._model, 0)] * self._new_side
+        self._before = [_no_rows(self._model, side) for side in range(self._new_side)]
         table = read_table(known, self._read)
         if not table.text.num_rows:
             raise MfdmatchError(f"{table.name} has no rows to match against. Give the table of known rows.")
         linked = Linked(table)
         given = linked.files if self._new_side else [table]
-        tables = [*given, _no_rows(self._model, self._new_side)][: self._new_side + 1]
+        empty = [_no_rows(self._model, side) for side in range(len(given), self._new_side + 1)]
+        tables = with_source_file([*given, *empty], self._model.rules)
         ids = ids_for(self._model, tables, id)
         job = self._job(tables, ids)
         if not linked.has_clusters:
@@ -94,9 +98,15 @@ class Matcher:
         else:
             corpus = Corpus(job, self._model.frequencies)
             clusters = linked.clusters_by_file() if self._new_side else linked.clusters()
-            self._cluster_ids = _as_written(given[0], "cluster_id")
+            self._cluster_ids = one_array(
+                cells_of(job, Shown(("cluster_id",) * len(given) + (None,) * len(empty), None), typed=True)
+            )
         self._ids = _as_written(given[0], ids[0]) if ids[0] else to_arrow(np.arange(job.rows.sizes[0]) + 1)
+        self._ids = one_array(job.rows.ids) if len(tables) > 2 else self._ids
         self._placer = Placer(corpus, self._model, clusters, threshold)
+
+    def __repr__(self) -> str:
+        return f"<Matcher: {counted(len(self._ids), 'known row')}>"
 
     def _job(self, tables: Sequence[Table], ids: Sequence[str | None]) -> Job:
         model = self._model
@@ -157,17 +167,4 @@ class Matcher:
         best = to_arrow(rows, rows < 0)
         columns = [self._ids.take(best), self._cluster_ids.take(best), to_arrow(scores.round(4), rows < 0)]
         found = pa.Table.from_arrays(columns, ["match_id", "cluster_id", "match_score"])
-        return found.to_pylist() if listed else _like(new_rows, found)
-
-
-def _like(given: Any, found: pa.Table) -> Any:
-    libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
-    if "pandas" in libraries:
-        import pandas as pd
-
-        return found.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).set_axis(given.index)
-    if "polars" in libraries:
-        import polars as pl
-
-        return pl.from_arrow(found)
-    return found
+        return found.to_pylist() if listed else like(new_rows, found)

@@ -1,7 +1,7 @@
 """A job: the tables, their rules and labels, and the records that the later stages work on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +9,11 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
+from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.records import Records
 from mfdmatch.rules.bind import Schema, fit_schema, read_columns
 from mfdmatch.rules.exact import ExactReader
+from mfdmatch.rules.ids import column_in
 from mfdmatch.rules.plan import Plan, make_plan, make_records
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import Table
@@ -73,8 +75,8 @@ class Rows:
         """The row with each id in one table or, if there are more than two, in any; or -1."""
         if len(self.tables) > 2:
             wanted = hash_strings(strings_of(ids))
-            found = (Numbering(hash_strings(from_arrow(own))).find(wanted) for own in (self.ids, self._ids_with_files))
-            return np.maximum(*found)
+            either = (Numbering(hash_strings(from_arrow(own))).find(wanted) for own in (self.ids, self._ids_with_files))
+            return np.maximum(*either)
         start = sum(self.sizes[:side])
         numbering = Numbering(hash_strings(from_arrow(self.ids.slice(start, self.sizes[side]))))
         found = numbering.find(hash_strings(strings_of(ids)))
@@ -89,6 +91,23 @@ class Rows:
     def describe(self, row: int) -> str:
         place = f" of {self.tables[int(self.file_of(np.array(row)))].name}" if len(self.tables) > 1 else ""
         return f"{self.own_ids[int(row)].as_py()}{place}"
+
+
+def with_source_file(tables: Sequence[Table], rules: Rules) -> list[Table]:
+    """Several tables, each with the column `source_file` to read, if a rule names it. It is not written back."""
+    words = (word for rule in rules.statements for word in (*rule.columns, *rule.inputs))
+    if len(tables) == 1 or not any(plain_name(word.text) == "sourcefile" for word in words):
+        return list(tables)
+
+    def named(table: Table, name: str) -> Table:
+        names = strings([name]).take(to_arrow(np.zeros(table.text.num_rows, np.int8)))
+        return (
+            table
+            if column_in(table, "source_file")
+            else replace(table, text=table.text.append_column("source_file", names))
+        )
+
+    return list(map(named, tables, Rows(tables, []).file_names))
 
 
 @dataclass(frozen=True)

@@ -23,4 +23,6 @@ def check_options(options: Options, two_files: bool, threads: int | None) -> Non
     if threads is not None and threads < 1:
         raise MfdmatchError(f"threads must be 1 or more, not {threads}")
     if "1" in options.cardinality and not two_files:
-        raise MfdmatchError(f"cardinality {options.cardinality} needs two files. Otherwise use a `unique` rule, such as `unique source_file`.")
+        raise MfdmatchError(
+            f"cardinality {options.cardinality} needs two files. Else use a rule, such as `unique source_file`."
+        )

@@ -32,7 +32,8 @@ def shown_columns(job: Job) -> list[Shown]:
         if field.sources and field.role != "id" and (field.name != "source_file" or own_source)
     ]
     rest = [
-        set(table.text.column_names[: table.cells.num_columns]) - {ids[side], *(column.sources[side] for column in shown)}
+        set(table.text.column_names[: table.cells.num_columns])
+        - {ids[side], *(column.sources[side] for column in shown)}
         for side, table in enumerate(tables)
     ]
     for name in dict.fromkeys(name for table in tables for name in table.text.column_names):

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
-from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.clustering.graph import Groups, connected_groups, graph_of
 from mfdmatch.clustering.guarantees import Guarantees
 from mfdmatch.clustering.linkage import Linker
@@ -85,7 +84,9 @@ def _placed(outcome: Outcome, rows: Array, earlier: Array) -> Array:
     node_of, apart = groups.node_of, unit_of_record[job.labels.different]
     apart, sure = (node_of[own[(own >= 0).all(axis=1)]] for own in (apart, sure[sure[:, 0] != sure[:, 1]]))
     extended, guards = _with_earlier_cluster(job, records, old)
-    guarantees = Guarantees(extended, groups.records, guards, apart[(apart >= 0).all(axis=1)], one_per_file(outcome.cardinality))
+    guarantees = Guarantees(
+        extended, groups.records, guards, apart[(apart >= 0).all(axis=1)], one_per_file(outcome.cardinality)
+    )
     linker = Linker(graph_of(node_of[pairs], len(groups.records)), guarantees, groups.starts)
     unconditional = sum(int((own[:, 0] != own[:, 1]).sum()) for own in (held, copies, labelled))
     linker.force(sure, np.arange(len(sure)) < unconditional)
@@ -106,6 +107,7 @@ class Frozen:
         self.cluster_ids = earlier.copy()
         if is_new.any():
             self.cluster_ids[is_new] = self._ids(_placed(outcome, rows, earlier[rows]), earlier[rows])[is_new[rows]]
+        self.numbers = _numbered(self.cluster_ids).codes + 1
         self._note_merges(free[~is_new], earlier[~is_new], outcome.job.records.size)
 
     def _ids(self, clusters: Array, earlier: Array) -> Array:
@@ -123,11 +125,21 @@ class Frozen:
         parts, self._rows = np.unique(parts, axis=0, return_counts=True)
         self._into, self._parts = parts.T
 
-    def scores(self, fresh: Array, numbers: Array) -> Array:
-        """Earlier rows keep their scores too. `fresh` are this job's, and `numbers` the rows' clusters."""
+    def scores(self, fresh: Array) -> Array:
+        """Earlier rows keep their scores too. `fresh` are this job's."""
         earlier = self.previous.frozen_scores
         scores = np.nan_to_num(fresh if earlier is None else np.where(np.isnan(earlier), fresh, earlier), nan=1.0)
-        return np.where(np.bincount(numbers)[numbers] > 1, scores, np.nan)
+        return np.where(np.bincount(self.numbers)[self.numbers] > 1, scores, np.nan)
+
+    def reason(self, a: int, b: int, would_join: bool) -> str | None:
+        """Why two rows are as they are, where the scores alone would have it otherwise."""
+        if would_join == (self.cluster_ids[a] == self.cluster_ids[b]):
+            return None
+        if would_join:
+            return "Apart: they would be joined, but the earlier clusters are frozen."
+        if (self.previous.cluster_ids[[a, b]] >= 0).all():
+            return "Together: they share an earlier cluster, which is frozen."
+        return "Together: the new row matches another row of this earlier cluster, which is frozen."
 
     def changes(self) -> pa.Table:
         return changes_table({"merge not made": len(self._rows)}, self._parts, self._into, self._rows)
@@ -135,7 +147,7 @@ class Frozen:
     def summary_lines(self) -> Iterator[tuple[str, str]]:
         new = self.cluster_ids[self.previous.cluster_ids < 0]
         joined, started = new < self.previous.next_id, len(np.unique(new[new >= self.previous.next_id]))
-        placed = f"{int(joined.sum()):,} joined earlier clusters, {int((~joined).sum()):,} are in {counted(started, 'new one')}"
+        placed = f"{joined.sum():,} joined earlier clusters, {(~joined).sum():,} are in {counted(started, 'new one')}"
         yield "previous", f"{row_counts(self.previous)}; frozen: {placed}"
         if len(self._rows):
             count = counted(len(np.unique(self._into)), "merge")

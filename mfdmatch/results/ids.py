@@ -1,6 +1,6 @@
 """Find the rows that people name by id."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Rows
+from mfdmatch.results.frames import library_of
 from mfdmatch.tables.values import text_of
 
 
@@ -42,27 +43,42 @@ def unknown_id(rows: Rows, id: str, end: int) -> str:
     return f"{rows.tables[side].name} has no row with the id {id[:80]!r}; its ids are {source}"
 
 
-def _by_index(rows: Rows, label: object, end: int, by_id: int) -> int:
-    """The row of a pandas frame's index label. An id column comes first, and row numbers only if that fails."""
-    side = min(end, len(rows.tables) - 1)
-    index = getattr(rows.tables[side].frame, "index", None)
-    if len(rows.tables) > 2 or not hasattr(index, "get_loc") or (rows.id_columns[side] and by_id >= 0):
-        return by_id
-    try:
-        places = np.atleast_1d(np.arange(rows.sizes[side])[index.get_loc(label)])  # type: ignore[union-attr]
-    except (KeyError, TypeError):
-        return by_id
+def _index_of(rows: Rows, end: int) -> Any:
+    table = rows.tables[min(end, len(rows.tables) - 1)]
+    return table.frame.index if len(rows.tables) <= 2 and library_of(table.frame) == "pandas" else None
+
+
+def _by_index(rows: Rows, label: Hashable, end: int) -> int:
+    if (index := _index_of(rows, end)) is None:
+        raise MfdmatchError("only one or two pandas tables have an index; name the rows by their ids")
+    if label not in index:
+        raise MfdmatchError(f"the index has no label {label!r}; to name rows by their ids, add index=False")
+    places = np.atleast_1d(np.arange(len(index))[index.get_loc(label)])
     if len(places) > 1:
-        raise MfdmatchError(f"{len(places):,} rows have the index {label!r}; reset the index, or name an id column")
-    return int(places[0]) + sum(rows.sizes[:side])
+        raise MfdmatchError(f"{len(places):,} rows have the index {label!r}; reset the index, or add index=False")
+    return int(places[0]) + (rows.sizes[0] if end and len(rows.tables) == 2 else 0)
 
 
-def find_pair(rows: Rows, left: Any, right: Any) -> tuple[int, int]:
+def _means_index(rows: Rows, label: Hashable, end: int, is_id: bool) -> bool:
+    """Whether a name is more likely a label of the index. Under 0, 1, 2, ... it is a row number, as in every output."""
+    index = _index_of(rows, end)
+    if index is None or (is_id and rows.id_columns[min(end, len(rows.tables) - 1)]):
+        return False
+    if index.dtype.kind in "iu" and isinstance(label, int | np.integer):
+        return not np.array_equal(index, np.arange(len(index)))
+    return label in index
+
+
+def find_pair(rows: Rows, left: Hashable, right: Hashable, index: bool | None = False) -> tuple[int, int]:
+    """Two rows by their ids or by a pandas `index`; None works out which."""
     ids = [text_of(left) or "", text_of(right) or ""]
-    found = find_pairs(rows, ids[:1], ids[1:])[0].tolist()
-    found = [_by_index(rows, label, end, found[end]) for end, label in enumerate((left, right))]
+    found, names = find_pairs(rows, ids[:1], ids[1:])[0].tolist(), list(enumerate((left, right)))
+    if index or (index is None and any(_means_index(rows, name, end, found[end] >= 0) for end, name in names)):
+        found = [_by_index(rows, name, end) for end, name in names]
     if -1 in found:
-        raise MfdmatchError(unknown_id(rows, ids[found.index(-1)], found.index(-1)))
+        end = found.index(-1)
+        hint = ". To name rows by the index, add index=True" * (index is None and _index_of(rows, end) is not None)
+        raise MfdmatchError(unknown_id(rows, ids[end], end) + hint)
     if found[0] == found[1]:
         raise MfdmatchError(f"both ids are the row {ids[0]}; name two rows")
     return found[0], found[1]

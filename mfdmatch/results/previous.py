@@ -35,7 +35,8 @@ class Previous:
         return self.frozen_scores is not None
 
 
-def _hashes(text: pa.Table, names: list[str]) -> Array:
+def cell_hashes(text: pa.Table, names: list[str]) -> Array:
+    """A hash of each row's cells in these columns, as written."""
     hashes = np.zeros(text.num_rows, np.uint64)
     for column in in_parallel(lambda name: hash_strings(from_arrow(text[name])), names):
         hashes = mix(hashes, column)
@@ -56,20 +57,20 @@ def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | 
     if not shared and (not name or (_data_columns(earlier, name) and _data_columns(table, id_column))):
         raise MfdmatchError(f"{earlier.name} has no column in common with {table.name}; give an output of this table")
     if not (name and id_column):  # row numbers shift as rows come and go, so a row with no id is known by its cells
-        known = Numbering(told_apart(_hashes(earlier.text, shared)[chosen]))
-        return np.append(chosen, -1)[known.find(told_apart(_hashes(table.text, shared)))]
-    known = Numbering(_hashes(earlier.text, [name])[chosen])
+        known = Numbering(told_apart(cell_hashes(earlier.text, shared)[chosen]))
+        return np.append(chosen, -1)[known.find(told_apart(cell_hashes(table.text, shared)))]
+    known = Numbering(cell_hashes(earlier.text, [name])[chosen])
     if len(known.keys) < len(known.codes):
         row = chosen[np.argmax(known.codes != np.arange(len(known.codes)))]
         raise MfdmatchError(
             f"{earlier.name}, row {row + 1}: the id {earlier.text[name][int(row)].as_py()!r} is repeated; "
             "keep one row for each id"
         )
-    return np.append(chosen, -1)[known.find(_hashes(table.text, [id_column]))]
+    return np.append(chosen, -1)[known.find(cell_hashes(table.text, [id_column]))]
 
 
-def _are_strangers(earlier: Table, found: Array, table: Table, id_column: str | None) -> bool:
-    """Whether the rows that were found have little but their ids in common with the earlier ones."""
+def _agreement(earlier: Table, found: Array, table: Table, id_column: str | None) -> tuple[float, int]:
+    """Of some cells of the rows that were found, the share that are as they were; and how many were looked at."""
     rows = np.flatnonzero(found >= 0)
     rows, filled, equal = rows[:: len(rows) // _SAMPLE + 1], 0, 0
     for name in _shared_columns(earlier, table, id_column):
@@ -79,7 +80,7 @@ def _are_strangers(earlier: Table, found: Array, table: Table, id_column: str | 
         )
         both = ~was_missing & ~is_missing
         filled, equal = filled + both.sum(), equal + (before == now)[both].sum()
-    return filled >= _FEWEST_CELLS and equal < _LEAST_AGREEMENT * filled
+    return equal / max(filled, 1), filled
 
 
 def _earlier_files(linked: Linked, rows: Rows) -> tuple[list[str], Array]:
@@ -114,17 +115,17 @@ def _find_rows(linked: Linked, rows: Rows) -> Array:
     spare = [file for file in range(len(before)) if file not in named.values()]
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
         found.append(np.full(table.text.num_rows, -1))
-        if side not in named and id_column and not column_in(earlier, id_column):
+        if side not in named and not (_shared_columns(earlier, table, None) and (not id_column or column_in(earlier, id_column))):
             continue
         for file in [named[side]] if side in named else spare:  # a renamed file is known by its rows
             own = _earlier_rows(earlier, np.flatnonzero(file_of_row == file), table, id_column)
-            strangers = id_column is not None and _are_strangers(earlier, own, table, id_column)
-            if strangers and side in named:
+            share, cells = _agreement(earlier, own, table, id_column)
+            if side in named and share < _LEAST_AGREEMENT and cells >= _FEWEST_CELLS:
                 raise MfdmatchError(
                     f"{earlier.name} is the output of another table: its rows have the ids of rows in {table.name}, "
                     "but other cells. Give an output of this table, or name a column of lasting ids with --id."
                 )
-            if not strangers and (own >= 0).any():
+            if side in named or share >= _LEAST_AGREEMENT or (not cells and len(rows.tables) == 2 and own.max(initial=-1) >= 0):
                 found[side], spare = own, [other for other in spare if other != file]
                 break
     return np.concatenate(found)
@@ -137,8 +138,8 @@ def read_previous(source: TableSource, rows: Rows, frozen: bool = False) -> Prev
     kept = int((found >= 0).sum())
     if len(ids) and len(found) and not kept:
         raise MfdmatchError(
-            f"no row of {linked.table.name} is in {' or '.join(table.name for table in rows.tables)}. Give an output of "
-            "this table, and link all its rows, the earlier with the new."
+            f"no row of {linked.table.name} is in {' or '.join(table.name for table in rows.tables)}. Give an output "
+            "of this table, and link all its rows, the earlier with the new."
         )
     scores = np.append(linked.scores(), np.nan)[found] if frozen else None
     return Previous(linked.table.name, np.append(ids, -1)[found], int(ids.max(initial=0)) + 1, len(ids) - kept, scores)

@@ -71,7 +71,9 @@ def row_counts(previous: Previous) -> str:
 
 def listed_changes(form: str, wholes: Array, parts: Array) -> str:
     ids = np.unique(wholes)
-    return "; ".join(form.format(id, _spelled(parts[wholes == id])) for id in ids[:_LISTED]) + "; ..." * (len(ids) > _LISTED)
+    return "; ".join(form.format(id, _spelled(parts[wholes == id])) for id in ids[:_LISTED]) + "; ..." * (
+        len(ids) > _LISTED
+    )
 
 
 def _spelled(ids: Array) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mfdmatch.rules.bind import Field
 from mfdmatch._native import Array
 from mfdmatch.columns.meaning import OTHER
 from mfdmatch.comparing.measures import new_workspace
@@ -15,6 +14,7 @@ from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.rules.bind import Field
 from mfdmatch.rules.limits import KEPT, UNKNOWN
 from mfdmatch.rules.statements import as_written
 from mfdmatch.terminal import counted, printable
@@ -140,7 +140,7 @@ def cluster_line(sizes: Mapping[int, int]) -> Line:
     return "clusters", f"{sum(sizes.values()):,} in all; {found or 'no duplicates'}"
 
 
-def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[Line]:
+def job_lines(outcome: Outcome) -> Iterator[Line]:
     job = outcome.job
     yield from reading_lines(job, job.rows.sizes, outcome.model)
     yield from comparing_lines(
@@ -149,6 +149,10 @@ def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[Line]:
     for source, effect in rule_effects(outcome).items():
         yield "rule", f"{source}: {effect}"
     yield from _clashes(outcome)
+
+
+def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[Line]:
+    yield from job_lines(outcome)
     counts = np.bincount(np.bincount(cluster_ids))
     yield cluster_line({int(size): int(counts[size]) for size in np.flatnonzero(counts) if size})
 

@@ -6,17 +6,16 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mfdmatch.rules.pairs import paired_sources
 from mfdmatch._native import in_parallel
 from mfdmatch.columns.column import Cells, Column, Reading, absent_column, encode, measured_column, stacked
 from mfdmatch.columns.infer import infer_readings
 from mfdmatch.columns.meaning import BIRTH_DATE, CODES, ITS_OWN, LATITUDE, LONGITUDE, MONEY, NAMES_IT, OTHER, bearings
-from mfdmatch.columns.pairing import pair_columns, plain_name
+from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.recognise import Glance, recognise
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.options import OUTPUT_COLUMNS
 from mfdmatch.rules import derive
-from mfdmatch.rules.ids import column_in, named_column
+from mfdmatch.rules.pairs import paired_sources
 from mfdmatch.rules.statements import SECONDS, Rules, Statement, Word, as_written
 from mfdmatch.tables import Table
 
@@ -224,7 +223,9 @@ class _Binder:
 
 def _check_overlap(tables: Sequence[Table], schema: Schema, rules: Rules) -> None:
     """Each of several files needs a column that another has too, or none of its rows could be compared."""
-    shared = [field.sources for field in schema if sum(map(bool, field.sources)) > 1]
+    shared = [
+        field.sources for field in schema if sum(map(bool, field.sources)) > 1 and field.name not in OUTPUT_COLUMNS
+    ]
     filled = [side for side, table in enumerate(tables) if table.text.num_rows]
     for side in filled[::-1] if len(filled) > 1 and not rules.of("let") else ():
         if not any(sources[side] for sources in shared):

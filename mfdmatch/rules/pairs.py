@@ -33,7 +33,9 @@ def _declared(tables: Sequence[Table], fields: list[Sources], rules: Rules) -> d
     for rule in rules.of("pair"):
         for earlier, own in (rule.columns, rule.columns[::-1]):
             names = [column_in(table, earlier.text) for table in tables[:-1]]
-            found = [at for at, field in enumerate(fields) if any(a and a == b for a, b in zip(names, field, strict=True))]
+            found = [
+                at for at, field in enumerate(fields) if any(a and a == b for a, b in zip(names, field, strict=True))
+            ]
             if found and (column := column_in(tables[-1], own.text)):
                 declared[found[0]] = column
                 break

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch._native import Array
 from mfdmatch.columns.records import CLOCK, MOMENT, TEXT
+from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch.pipeline.job import Job
 from mfdmatch.rules.checking.outliers import Odd, gaps_between
 from mfdmatch.rules.limits import RELATIVE, SIMILAR, Limit

@@ -9,7 +9,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.api import link
-from mfdmatch.columns.meaning import OTHER
+from mfdmatch.columns.meaning import ABOUT_THE_ROW, OTHER
 from mfdmatch.columns.records import TEXT
 from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.inputs import Columns, TableSource
@@ -56,8 +56,8 @@ def _declarations(job: Job) -> Iterator[str]:
         yield f"id {names(dict.fromkeys(filter(None, job.rows.id_columns)))}"
     by_kind, by_meaning, unused = defaultdict(list), defaultdict(list), []
     for field in job.schema:
-        if len(set(field.sources) - {None}) == 2:
-            yield f"pair {names(field.sources[:1])} with {names(field.sources[1:])}"  # type: ignore[arg-type]
+        for other in list(dict.fromkeys(filter(None, field.sources)))[1:]:
+            yield f"pair {names([field.name])} with {names([other])}"
         if field.role == "evidence":
             by_kind[field.readings[0].kind].append(field.name)
             if field.meaning != OTHER:
@@ -124,6 +124,14 @@ class _Trials:
             self._switch_on([draft])
 
 
+def _about_the_row(job: Job) -> list[Draft]:
+    """These need no trial: whatever they change, they cannot tell who or what a row is."""
+    fields = [field for field in job.schema if field.role == "evidence"]
+    about = [field.name for field in fields if field.meaning == ABOUT_THE_ROW]
+    reason = "About the row, such as its source or when it was entered, and not about the thing in it."
+    return [Draft(f"ignore {names([name])}", reason, on=True) for name in about if len(about) < len(fields)]
+
+
 def _ignoring(job: Job, seen: dict[int, Agreement]) -> Iterator[Draft]:
     for at, column in seen.items():
         if column.says_nothing:
@@ -148,6 +156,11 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
     yield "Columns, as they were read", head
     if job.records.size < 2:
         return
+    about = _about_the_row(job)
+    if about:
+        head = [*head, *(draft.rule for draft in about)]
+        first = link(*job.rows.tables, rules=head)
+        job, clustering = first.outcome.job, first.outcome.clustering
     trials, shared = _Trials(first, head), [at for at in range(job.plan.evidence) if job.plan.shared[at]]
     # Two files each have their own spellings, and clusters too small to show camps.
     texts = {
@@ -175,14 +188,22 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
     for draft in [*ignoring, *dependencies]:
         if not draft.on:
             trials.evidence(draft)
-    for title, drafts in (("Columns to ignore", ignoring), ("Guarantees", requiring), ("Dependencies", dependencies)):
+    for title, drafts in (
+        ("Columns to ignore", about + ignoring),
+        ("Guarantees", requiring),
+        ("Dependencies", dependencies),
+    ):
         yield title, [line for draft in drafts for line in draft.lines()]
 
 
 def suggest(
-    left: TableSource, right: TableSource | None = None, *, id: Columns | None = None, read: ReadOptions | None = None
+    left: TableSource,
+    right: TableSource | None = None,
+    *more: TableSource,
+    id: Columns | None = None,
+    read: ReadOptions | None = None,
 ) -> str:
-    """The text of a commented rules file for one table, or for linking two.
+    """The text of a commented rules file for one table, or for linking several.
 
     >>> import pandas as pd
     >>> print(suggest(pd.DataFrame({"id": [1, 2], "born": ["1815-12-10", "1912-06-23"]})).split("\\n\\n")[1])
@@ -192,7 +213,7 @@ def suggest(
     column born: birth date
     <BLANKLINE>
     """
-    first = link(left, right, id=id, read=read)
+    first = link(left, right, *more, id=id, read=read)
     files = " and ".join(table.name for table in first.outcome.job.rows.tables)
     opening = _comment(
         f"Suggested by mfdmatch for {files}. Each rule was tried. One that changes the clusters in a way that the data "
