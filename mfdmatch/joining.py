@@ -52,7 +52,9 @@ def run_join(
             labelled = read_labels(labels, rows)
         with stages("columns", "reading the columns"):
             # A label picks one of several identical rows, so each labelled row is set apart as if from itself.
-            apart = replace(labelled, different=np.vstack([labelled.different, labelled.same.reshape(-1, 1).repeat(2, 1)]))
+            apart = replace(
+                labelled, different=np.vstack([labelled.different, labelled.same.reshape(-1, 1).repeat(2, 1)])
+            )
             job = prepare(rows, parsed, apart, cardinality, fitted.schema if fitted else None)
         if job.records.size > _LOPSIDED * job.records.first_file:
             job = replace(job, focus=np.arange(job.records.size) < job.records.first_file)

@@ -64,7 +64,9 @@ def test_every_output_of_the_command():
     truth = pd.read_csv("o.csv")[["source_file", "id"]].assign(entity=CLUSTERS)[::-1]
     assert mfdmatch.evaluate("o.csv", truth).f1 == 1
     assert mfdmatch.evaluate("o.csv", pd.read_csv("p.csv")[["left_id", "right_id"]]).f1 == 1
-    found = mfdmatch.Matcher("o.csv", "model").match({"full name": "Alan Turing", "mail": "alan@y.org", "born": "1912-06-03"})
+    found = mfdmatch.Matcher("o.csv", "model").match(
+        {"full name": "Alan Turing", "mail": "alan@y.org", "born": "1912-06-03"}
+    )
     assert found["cluster_id"] == "2"
 
 

@@ -64,6 +64,6 @@ def test_a_column_that_only_one_of_two_files_has():
         mfdmatch.link(PAYMENTS, PAYMENTS[["shop"]], on="item")
 
 
-def test_suggest_ignores_what_is_about_the_row():
+def test_suggest_proposes_to_ignore_what_is_about_the_row():
     table = PAYMENTS.assign(source=["web", "till"] * 3)
-    assert "\nignore source\n" in mfdmatch.suggest(table)
+    assert "ignore source" in mfdmatch.suggest(table)

@@ -148,7 +148,7 @@ def command(files: tuple[str, ...], output: str | None, scheduler: str | None, *
     if scheduler is not None:
         from mfdmatch.distributed import link_files
 
-        terminal.say(link_files(files, output, scheduler, **_given(options)))
+        terminal.say(link_files(list(files), output, scheduler, **_given(options)))
         return
     from mfdmatch._native import use_threads
     from mfdmatch.api import link

@@ -115,7 +115,9 @@ def _find_rows(linked: Linked, rows: Rows) -> Array:
     spare = [file for file in range(len(before)) if file not in named.values()]
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
         found.append(np.full(table.text.num_rows, -1))
-        if side not in named and not (_shared_columns(earlier, table, None) and (not id_column or column_in(earlier, id_column))):
+        if side not in named and not (
+            _shared_columns(earlier, table, None) and (not id_column or column_in(earlier, id_column))
+        ):
             continue
         for file in [named[side]] if side in named else spare:  # a renamed file is known by its rows
             own = _earlier_rows(earlier, np.flatnonzero(file_of_row == file), table, id_column)
@@ -125,7 +127,11 @@ def _find_rows(linked: Linked, rows: Rows) -> Array:
                     f"{earlier.name} is the output of another table: its rows have the ids of rows in {table.name}, "
                     "but other cells. Give an output of this table, or name a column of lasting ids with --id."
                 )
-            if side in named or share >= _LEAST_AGREEMENT or (not cells and len(rows.tables) == 2 and own.max(initial=-1) >= 0):
+            if (
+                side in named
+                or share >= _LEAST_AGREEMENT
+                or (not cells and len(rows.tables) == 2 and own.max(initial=-1) >= 0)
+            ):
                 found[side], spare = own, [other for other in spare if other != file]
                 break
     return np.concatenate(found)

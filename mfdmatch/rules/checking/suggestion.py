@@ -124,12 +124,13 @@ class _Trials:
             self._switch_on([draft])
 
 
-def _about_the_row(job: Job) -> list[Draft]:
-    """These need no trial: whatever they change, they cannot tell who or what a row is."""
-    fields = [field for field in job.schema if field.role == "evidence"]
-    about = [field.name for field in fields if field.meaning == ABOUT_THE_ROW]
-    reason = "About the row, such as its source or when it was entered, and not about the thing in it."
-    return [Draft(f"ignore {names([name])}", reason, on=True) for name in about if len(about) < len(fields)]
+def _about_the_row(job: Job, seen: dict[int, Agreement]) -> Iterator[Draft]:
+    """Columns that look so by their meaning, unless their values have already told what they are."""
+    for at, meaning in enumerate(job.plan.meanings):
+        told = at in seen and (seen[at].says_nothing or seen[at].divides)
+        if meaning == ABOUT_THE_ROW and not told and job.plan.evidence > 1:
+            reason = "It looks to be about the row, as a source or an import date is, and not about the thing in it."
+            yield Draft(f"ignore {names([job.plan.names[at]])}", reason)
 
 
 def _ignoring(job: Job, seen: dict[int, Agreement]) -> Iterator[Draft]:
@@ -156,11 +157,6 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
     yield "Columns, as they were read", head
     if job.records.size < 2:
         return
-    about = _about_the_row(job)
-    if about:
-        head = [*head, *(draft.rule for draft in about)]
-        first = link(*job.rows.tables, rules=head)
-        job, clustering = first.outcome.job, first.outcome.clustering
     trials, shared = _Trials(first, head), [at for at in range(job.plan.evidence) if job.plan.shared[at]]
     # Two files each have their own spellings, and clusters too small to show camps.
     texts = {
@@ -185,11 +181,12 @@ def _sections(first: Result) -> Iterator[tuple[str, list[str]]]:
     )
     telling = [at for at in shared if not (at in seen and seen[at].says_nothing)]
     dependencies = [_dependency(job, found) for found in discover(job, telling, matches)[:_MOST_DEPENDENCIES]]
+    ignoring += list(_about_the_row(job, seen))[:3]
     for draft in [*ignoring, *dependencies]:
         if not draft.on:
             trials.evidence(draft)
     for title, drafts in (
-        ("Columns to ignore", about + ignoring),
+        ("Columns to ignore", ignoring),
         ("Guarantees", requiring),
         ("Dependencies", dependencies),
     ):
