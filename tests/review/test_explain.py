@@ -114,6 +114,14 @@ def test_the_command_prints_text_that_cannot_act_on_the_terminal(tmp_path):
     assert done.exit_code == 0 and r"Lon\x1b[2J\ndon" in done.stdout and "\x1b" not in done.stdout
 
 
+def test_the_command_takes_three_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "xyz":
+        VISITS.to_csv(f"{name}.csv", index=False)
+    done = CliRunner().invoke(cli, ["explain", "x.csv", "y.csv", "z.csv", "x.csv:d", "z.csv:e"])
+    assert done.stdout.startswith("Rows d of x.csv and e of z.csv are in cluster")
+
+
 @pytest.mark.parametrize(
     ("ids", "problem"), [(["1", "999"], "no row with the id '999'"), (["1", "1"], "name two rows"), (["1"], "two rows")]
 )

@@ -1,5 +1,6 @@
 """Answers, the labels file, and what follows from them."""
 
+import shutil
 import threading
 
 import numpy as np
@@ -75,6 +76,13 @@ def test_answers_by_row_number_are_refused_once_the_rows_have_moved(start_sessio
 def test_two_rows_of_one_file_are_never_saved_as_another_pair(start_session, table):
     with pytest.raises(MfdmatchError, match="cannot name those two rows"):
         mark(start_session(table, table), 0, 1, "same")
+
+
+def test_three_files_that_share_ids(start_session, table, tmp_path):
+    files = [shutil.copy(table, tmp_path / f"{name}.csv") for name in "xyz"]
+    mark(session := start_session(*files, "--on", "name"), 4, 9, "same")
+    assert (tmp_path / "labels.csv").read_text().splitlines()[1] == f"{files[1]}:a,{files[2]}:b,same"
+    assert clusters(session)[4] == clusters(session)[9] and session.marks()["marks"][0]["ids"] == ["a", "b"]
 
 
 def test_options_hold_after_an_answer(start_session, table):

@@ -58,7 +58,7 @@ class AnswerFile:
 
     def _check_of(self, pair: Pair) -> str:
         ends, cells = np.cumsum(self._rows.sizes), []
-        for row, side in zip(pair, np.searchsorted(ends, pair, side="right"), strict=True):
+        for row, side in zip(pair, self._rows.file_of(np.array(pair)), strict=True):
             table = self._rows.tables[side]
             text, own = table.text, table.text.columns[: table.cells.num_columns]  # rules may add a column
             cells += [column[int(row - ends[side] + text.num_rows)].as_py() or "" for column in own]

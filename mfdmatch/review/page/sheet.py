@@ -31,7 +31,7 @@ class Sheet:
         kept = set(sorted(every, key=lambda column: not self._is_used(column))[:most_columns])
         self.columns, self._left_out = [column for column in every if column in kept], len(every) - len(kept)
         self.cells = [_in_one_piece(cells_of(job, column)) for column in self.columns]
-        self.ids = _in_one_piece(job.rows.ids)
+        self.ids = _in_one_piece(job.rows.own_ids)
         names = [PurePath(table.name).name for table in job.rows.tables]
         self._files = names if len(set(names)) == len(names) else [f"{name} ({at})" for at, name in enumerate(names, 1)]
 
