@@ -66,7 +66,7 @@ class Joined:
     def _lines(self) -> Iterator[Line]:
         match, first, second = self._partners
         matched, total = int((match.rows >= 0).sum()), len(match.rows)
-        yield from job_lines(self.outcome)
+        yield from (line for line in job_lines(self.outcome) if line[0] != "linking")  # rows may share a match anyway
         yield "joined", f"{matched:,} of {counted(total, 'row')}; {total - matched:,} with no match"
         if len(shown := self._tied[:_LISTED]):
             ids = [
