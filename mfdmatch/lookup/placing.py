@@ -21,7 +21,6 @@ from mfdmatch.columns.distinct import (
     sorted_unique,
     stretches,
 )
-from mfdmatch.columns.edits import new_scratch
 from mfdmatch.lookup.excerpt import Corpora, side_by_side
 from mfdmatch.lookup.search import Search, sure_hashes
 from mfdmatch.pipeline.clusters import decide
@@ -30,7 +29,6 @@ from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job, Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
-from mfdmatch.rules.limits import KEPT, Limits, judge
 from mfdmatch.scoring.refine import PLAUSIBLE
 
 _MEMBERS = 8  # of a candidate's cluster, compared besides those that the search found
@@ -60,7 +58,7 @@ def _sure(corpus: Corpus, pairs: Array) -> Array:
     first, second = np.array(sure_hashes(corpus)).T[pairs.T]
     equal = (first == second) & (first != 0)
     for at, match in enumerate(near):
-        equal[:, at] &= (judge(records, Limits.of(match.limits), pairs, new_scratch()) == KEPT).all(axis=1)
+        equal[:, at] = match.joins(records, pairs)
     return equal.any(axis=1)
 
 

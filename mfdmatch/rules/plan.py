@@ -8,11 +8,12 @@ import numpy as np
 from mfdmatch._native import Array, in_parallel
 from mfdmatch.columns.column import TEXT_KINDS, Column
 from mfdmatch.columns.distinct import told_apart
+from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.records import Records, distinct_rows, pack, row_hashes
 from mfdmatch.rules.bind import Schema
 from mfdmatch.rules.derive import combined
 from mfdmatch.rules.exact import is_read_exactly
-from mfdmatch.rules.limits import DISTINCT, Limit, Limits, bind_limit
+from mfdmatch.rules.limits import DISTINCT, KEPT, Limit, Limits, bind_limit, judge
 from mfdmatch.rules.similar import Alike, find_alike
 from mfdmatch.rules.statements import Rules, Statement, Word
 
@@ -36,6 +37,14 @@ class NearMatch:
     rule: Statement
     column: int | None  # the combination of those that must be equal, if any
     limits: list[Limit]
+
+    def joins(self, records: Records, pairs: Array) -> Array:
+        """Whether the rule joins each of these pairs."""
+        similar = (judge(records, Limits.of(self.limits), pairs, new_scratch()) == KEPT).all(axis=1)
+        if self.column is None:
+            return similar
+        first, second = records.codes[pairs, self.column].T
+        return similar & (first == second) & (first >= 0)
 
     def alike(self, records: Records) -> Alike:
         equal = np.zeros(records.size, np.int32) if self.column is None else records.codes[:, self.column]
