@@ -16,6 +16,14 @@ _FORMATS = ("csv", "parquet")
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
+def family_of(name: str) -> str:
+    """Tables of one family share rows, a source or an R package, so they are held out together."""
+    first, *rest = name.split("--")[0].split("_")
+    if first in ("list", "measures"):
+        return f"package_{rest[0]}"
+    return first if first in ("flights", "reviews", "whirl") else name.split("--")[0]
+
+
 @dataclass(frozen=True)
 class Folder:
     path: Path
@@ -26,9 +34,7 @@ class Folder:
 
     @property
     def family(self) -> str:
-        """Folders of one family share rows or a generator, so they are held out together."""
-        source = self.name.split("--")[0]
-        return "flights" if source.startswith("flights") else source
+        return family_of(self.name)
 
     @property
     def files(self) -> list[Path]:

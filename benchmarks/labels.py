@@ -1,52 +1,35 @@
-"""F1 after labelling the pairs that the report offers, with the truth answering."""
+"""F1 after a few answers, with the truth as the judge, and networks that never saw the dataset's family."""
 
+import time
 from pathlib import Path
+from statistics import mean
 
 import click
 import numpy as np
 
-import mfdmatch
-from benchmarks import folders, markdown
-from mfdmatch._native import Array
-from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.result import Result
-from mfdmatch.review.doubts import least_certain
-
-WEAKEST = 4
-
-
-def answers(result: Result, entity: Array, count: int) -> list[tuple[str, str, str]]:
-    job = result.outcome.job
-    rows = np.sort(job.row_of_record[least_certain(result.outcome, count).pairs], axis=1).tolist()
-    ids = job.rows.ids
-    return [(ids[a].as_py(), ids[b].as_py(), "same" if entity[a] == entity[b] else "different") for a, b in rows]
+from benchmarks import folders, held_out, markdown
 
 
 @click.command()
-@click.argument("data_folder", type=folders.EXISTING_FOLDER)
+@click.argument("root", type=folders.EXISTING_FOLDER)
+@click.argument("work", type=folders.EXISTING_FOLDER)
 @click.argument("names", nargs=-1)
-@click.option("--labels", "count", default=50, show_default=True, help="How many pairs to label.")
-@click.option("--rounds", default=5, show_default=True, help="Reports over which the last column spreads them.")
-def main(data_folder: Path, names: tuple[str, ...], count: int, rounds: int) -> None:
-    """Label the datasets NAMES in DATA_FOLDER, or else the four on which `link` does worst with no rules."""
-    found = {folder: folder.load() for folder in folders.find(data_folder, names)}
-
-    def f1(folder: folders.Folder, result: Result) -> float:
-        return pairwise(result.cluster_ids, found[folder].entity, found[folder].side).f1
-
-    def labelled(folder: folders.Folder, reports: int) -> float:
-        labels: list[tuple[str, str, str]] = []
-        result = mfdmatch.link(*folder.files)
-        for share in np.array_split(np.arange(count), reports):
-            labels += answers(result, found[folder].entity, len(share))
-            result = mfdmatch.link(*folder.files, labels=labels)
-        return f1(folder, result)
-
-    unaided = {folder: f1(folder, mfdmatch.link(*folder.files)) for folder in found}
-    markdown.header("dataset", "rows", "F1, no labels", f"{count} labels from one report", f"from {rounds} reports")
-    for folder in sorted(found, key=unaided.__getitem__)[: len(names) or WEAKEST]:
-        scores = unaided[folder], labelled(folder, 1), labelled(folder, rounds)
-        markdown.row(folder.name, f"{len(found[folder].entity):,}", *(f"{score:.3f}" for score in scores))
+@click.option("--folds", default=held_out.FOLDS, help="As given to benchmarks.training, which filled WORK.")
+@click.option("--questions", default=30, show_default=True)
+def main(root: Path, work: Path, names: tuple[str, ...], folds: int, questions: int) -> None:
+    """Answer the questions about each dataset in ROOT, or only NAMES."""
+    fold_of, rows = held_out.fold_of_families(root, folds), []
+    markdown.header("dataset", "F1", f"with {questions} answers", "of which same", "seconds")
+    for folder in folders.find(root, names):
+        trial, truth = held_out.Trial("labelled", folder.path), folder.truth()
+        with held_out.networks_in(held_out.fold_file(work, fold_of[trial.family], folds)):
+            start = time.perf_counter()
+            result = trial.link(judge=lambda a, b, of=truth: of[str(a["id"])] == of[str(b["id"])], questions=questions)
+        seconds, unanswered = time.perf_counter() - start, result.outcome.teaching.unanswered
+        before = unanswered.clustering.cluster_of[unanswered.job.record_of_row]
+        rows.append([trial.score(np.asarray(clusters))["f1"] for clusters in (before, result.cluster_ids)])
+        markdown.row(folder.name, *(f"{f1:.3f}" for f1 in rows[-1]), str(len(result.labels.same)), f"{seconds:.1f}")
+    markdown.row("mean", *(f"{mean(column):.3f}" for column in zip(*rows, strict=True)), "", "")
 
 
 if __name__ == "__main__":

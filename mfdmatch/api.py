@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.inputs import Columns, DaskClient, DaskFrame, LabelsSource, On, RulesSource, TableSource
+from mfdmatch.inputs import Columns, DaskClient, DaskFrame, Judge, LabelsSource, On, RulesSource, TableSource
 from mfdmatch.pipeline.job import Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options, check_options
@@ -75,6 +75,8 @@ def link(
     threshold: float | None = None,
     cardinality: str = "auto",
     labels: LabelsSource | None = None,
+    judge: Judge | None = None,
+    questions: int = 30,
     model: ModelSource | None = None,
     previous: TableSource | Result | None = None,
     frozen: bool = False,
@@ -86,7 +88,8 @@ def link(
 
     A table is a path, or a pandas, polars or Arrow table; it is not modified. `on` names the only columns
     that are evidence. `rules` is a path, the rules' text or a list of their lines. `id` names the id column, or one for
-    each table. `labels` is a path, a table or a list of (left id, right id, "same" or "different"). `model` is
+    each table. `labels` is a path, a table or a list of (left id, right id, "same" or "different").
+    `judge(row, row)` is given two dicts and says True, False or None, for up to `questions` pairs. `model` is
     a saved model's path or an earlier result, and `previous` an earlier output or result, whose rows keep their
     clusters without exception if it is `frozen`. A Dask DataFrame or a `scheduler` spreads the job over a Dask
     cluster. The other options are those of `mfdmatch link`.
@@ -101,6 +104,10 @@ def link(
     check_options(options, len(sources) == 2, threads)
     if frozen and previous is None:
         raise MfdmatchError("frozen keeps the clusters of an earlier output; name that with --previous")
+    if judge is not None:
+        from mfdmatch.review.judging import check_judge
+
+        check_judge(judge, questions, can_learn=method == "auto" and model is None)
     if model is not None and method != "auto":
         raise refuse_model(method)
     if scheduler is not None or any(type(source).__module__.startswith("dask") for source in sources):
@@ -129,6 +136,10 @@ def link(
             job = focused(job, earlier)
         if method == "auto":
             outcome = run(job, options, stages, fitted)
+            if judge:
+                from mfdmatch.review.judging import judged
+
+                outcome, labelled = judged(outcome, labelled, judge, questions, options, stages)
         else:
             from mfdmatch.paper import run_method
 

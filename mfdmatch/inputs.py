@@ -1,7 +1,7 @@
 """The types of what public functions take. Frames go by what they can do, so that naming them imports no library."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
 
 from mfdmatch.tables.files import FilePath
 from mfdmatch.tables.table import Table
@@ -34,3 +34,4 @@ On: TypeAlias = Columns | Mapping[str, str]  # a mapping goes from the first tab
 RowId: TypeAlias = str | int
 LabelsSource: TypeAlias = TableSource | Sequence[tuple[RowId, RowId, str]]
 AliasesSource: TypeAlias = Mapping[str, str | Iterable[str]] | Iterable[Iterable[str]]
+Judge: TypeAlias = Callable[[dict[str, Any], dict[str, Any]], bool | None]

@@ -13,7 +13,7 @@ _WORDS = ["Person", "Customer", "Room", "item", "Store", "Unit", "user", "Order"
 _TOWNS = ["Boston", "Austin", "Leeds", "Lyon", "Perth", "Osaka", "Quito", "Turin"]
 
 
-def _telling(table: pd.DataFrame) -> list[str]:
+def telling_columns(table: pd.DataFrame) -> list[str]:
     """Columns, those with many distinct words first."""
     wordy = {name: cells.str.contains(r"[^\W\d]{2}").mean() * cells.nunique() for name, cells in table[:300].items()}
     return sorted(wordy, key=lambda name: -wordy[name])
@@ -25,7 +25,7 @@ def handful(data: Dataset, rng: np.random.Generator) -> Dataset | None:
     shared = [name for name in rows.columns if all(name in table for table in data.tables)]
     if not shared:
         return None
-    first, *others = _telling(rows[shared])
+    first, *others = telling_columns(rows[shared])
     extra = rng.permutation(others)[: rng.choice([0, 1, 1, 2, 2, 3, 9, 30])].tolist()
     order = rng.permutation(len(rows))
     if extra and rng.random() < 0.6:

@@ -1,5 +1,6 @@
 """Disorder for a whole dataset, real or invented, that leaves its truth as it was."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,10 @@ import pandas as pd
 
 from datasets.generator import Dice
 from datasets.invented.cells import typo
+from datasets.invented.words import World
 from datasets.layout import Dataset
 
+_LONG_TEXTS = ("definition", "details", "criteria", "terms", "level 1", "level 2", "summary", "usage")
 _COMMENTS = ("called back", "imported", "checked", "needs review", "ok", "updated by admin", "from web form")
 
 
@@ -67,3 +70,34 @@ def with_row_columns(data: Dataset, rng: np.random.Generator) -> Dataset:
         tables.append(table.assign(**{str(n): choices[n][start : start + len(table)].astype(str) for n in chosen}))
         start += len(table)
     return replace(data, tables=tables)
+
+
+def retyped(cell: str, dice: Dice, may_blank: bool) -> str:
+    """A cell as someone might enter it again: left out, rounded, in another case, cut short or mistyped."""
+    if may_blank and dice.chance(0.4):
+        return ""
+    if re.fullmatch(r"-?\d+\.\d+", cell) and dice.chance(0.8):
+        return f"{float(cell):.{dice.between(3, 5)}g}"
+    words = cell.split()
+    if len(words) > 1 and dice.chance(0.25):
+        return dice.pick([" ".join([*words[:-1], words[-1][:3] + "."]), f"{words[-1]}, {' '.join(words[:-1])}"])
+    return dice.pick([cell.upper(), cell.lower()]) if dice.chance(0.2) else typo(cell, dice)
+
+
+def with_boilerplate(data: Dataset, rng: np.random.Generator) -> Dataset:
+    """Long texts that a group of entities shares but for a few words and numbers, as in a catalogue or a code book."""
+    world, (table,), count = World(int(rng.integers(2**30))), data.tables, int(data.entity.max()) + 1
+    group = rng.integers(0, max(1, int(count / world.scale(2, 12))), count)
+
+    def filled(template: list[str], rate: float) -> str:
+        return " ".join(
+            (world.code("#.#") if world.chance(0.5) else world.pick(world.words)) if world.chance(rate) else word
+            for word in template
+        )
+
+    columns, stock = {}, world.words[: world.between(30, 400)]
+    for name in rng.permutation(_LONG_TEXTS)[: world.between(1, 6)]:
+        length, rate = world.between(3, 25), world.pick([0, 0.05, 0.15, 0.3])
+        templates = [[world.pick(stock) for _ in range(length)] for _ in range(group.max() + 1)]
+        columns[str(name)] = np.array([filled(templates[own], rate) for own in group])[data.entity]
+    return replace(data, tables=[table.assign(**columns)])

@@ -6,9 +6,10 @@ import numpy as np
 
 from mfdmatch._native import Array, in_chunks, kernel
 from mfdmatch.blocking.keys import Key, Part, order_ranks, part_hashes
+from mfdmatch.blocking.pairs import pair_draws
 from mfdmatch.columns.distinct import Numbering, mix
 from mfdmatch.columns.frequencies import STEPS_PER_NAT, Rarity
-from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.columns.records import TEXT, Records, first_records, record_hashes
 
 _SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2000
 _MOST_COLUMNS, _MOST_ORDERS, _MOST_KEYS = 10, 3, 24
@@ -17,6 +18,18 @@ _WINDOWS = (3, 8, 24)
 _PASS_COST = 0.06  # hashing and sorting for one key, in pairs a record
 _MOST_PAIRS = 40.0
 _WHOLE = 1 << 30  # gains are summed as integers, which vectorises
+
+
+class Population(NamedTuple):
+    """The table that keys are for. The records at hand may be only a part of it, which starts with a sample."""
+
+    sizes: tuple[int, int]  # records in each file
+    sampled: tuple[int, int]  # how many of each file's first records are at hand
+
+    def sample(self, records: Records, count: int) -> Array:
+        first = first_records(self.sizes, count)
+        places, second = first - self.sizes[0] * (first >= self.sizes[0]), first >= self.sizes[0]
+        return (places + records.first_file * second)[places < np.take(self.sampled, second)].astype(np.int32)
 
 
 class Matches(NamedTuple):
@@ -105,10 +118,12 @@ def _crowding(pieces: list[_Piece], first: Array, second: Array) -> Array:
 
 
 def _choices(
-    records: Records, rarity: Rarity, columns: list[int], pairs: Array
+    records: Records, rarity: Rarity, columns: list[int], pairs: Array, population: Population
 ) -> tuple[_Choices, list[Part], list[int]]:
-    size = min(records.size, _SAMPLE if records.size > 200_000 else _SAMPLE // 3)
-    sample, count = np.linspace(0, records.size - 1, size).astype(np.int32), 2 * len(pairs)
+    total = sum(population.sizes)
+    sample = population.sample(records, _SAMPLE if total > 200_000 else _SAMPLE // 3)
+    sample = sample[np.argsort(record_hashes(records, columns, sample) << np.uint64(32))]  # the files mixed
+    size, count = len(sample), 2 * len(pairs)
     parts = [part for column in columns for part in _parts(records, column, sample)]
     pieces = [_piece(records, rarity, part, sample, pairs) for part in parts]
     shares = np.array(
@@ -127,12 +142,12 @@ def _choices(
     owner, agreeing = np.array([piece.part.column for piece in pieces]), (shares > 0).astype(np.float32)
     useful = np.triu((agreeing @ agreeing.T >= count / 25) & ((owner[:, None] != owner) | (owner < 0)))
     first, second = np.nonzero(useful)
-    others = records.size * _crowding(pieces, first, second)
-    costed = np.array([piece.sample_shares[:: size // _COST_SAMPLE + 1] for piece in pieces])
+    others = total * _crowding(pieces, first, second)
+    costed = np.array([piece.sample_shares[:_COST_SAMPLE] for piece in pieces])
     halves = costed[first] * costed[second] * (others[:, None] / 2)
     costs = np.stack([np.minimum(halves, window).mean(axis=1) for window in _WINDOWS], axis=1)
     if records.two_files:
-        costs *= 2 * records.first_file * (records.size - records.first_file) / records.size**2
+        costs *= 2 * population.sizes[0] * population.sizes[1] / total**2
     # An order or a wider window only matters where blocks do not fit the narrower one.
     crowded = np.column_stack([np.ones(len(costs), np.bool_), costs[:, 1:] > 1.2 * costs[:, :-1]])
     distinct = (owner[first, None] != orders) & (owner[second, None] != orders) & crowded[:, 1:2]
@@ -176,20 +191,20 @@ def _choose(choices: _Choices, missed: Array, least_return: float, returns: Arra
 
 
 def learn_keys(
-    records: Records, rarity: Rarity, columns: list[int], matches: Matches, total: int
+    records: Records, rarity: Rarity, columns: list[int], matches: Matches, population: Population
 ) -> tuple[list[Key], float]:
-    """Keys, and the share of the matches that they should find. `columns` go best first; `total` counts all records."""
-    kept = np.argsort(matches.pairs[:, 0] * np.int64(0x9E3779B1) % 65521, kind="stable")[:_MATCHES]
+    """Keys, and the share of the matches that they should find. `columns` go best first."""
+    kept = np.argsort(pair_draws(records, matches.pairs), kind="stable")[:_MATCHES]
     pairs, worth = matches.pairs[kept], matches.worth[kept]
     if not columns:
         return [], 0.0
     if len(pairs) < _FEW_MATCHES:  # too few to learn from, so records also stand in as their own damaged copies
-        own = np.linspace(0, records.size - 1, _OWN_COPIES).astype(np.int32)
+        own = population.sample(records, _OWN_COPIES)
         pairs = np.concatenate([pairs, np.column_stack([own, own])])
         worth = np.append(worth, np.full(len(own), 0.3 * (_FEW_MATCHES - len(worth)) / len(own)))
-    choices, parts, orders = _choices(records, rarity, columns[:_MOST_COLUMNS], pairs)
+    choices, parts, orders = _choices(records, rarity, sorted(columns[:_MOST_COLUMNS]), pairs, population)
     missed = (np.concatenate([worth, worth / 2]) / (1.5 * worth.sum())).astype(np.float32)
-    least_return = 0.0012 * min(1.0, total / 1e6) ** 0.6  # a small table can afford to look harder
+    least_return = 0.0012 * min(1.0, sum(population.sizes) / 1e6) ** 0.6  # a small table can afford to look harder
     chosen, found = np.empty(_MOST_KEYS, np.int64), np.empty((2, len(missed)), np.float32)
     count = _choose(choices, missed, least_return, np.full(len(choices.costs), np.inf), found, chosen)
     keys = [

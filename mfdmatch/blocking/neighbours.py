@@ -79,7 +79,8 @@ def _search(
         # Of the terms that do not fit, read the same stretch of records for each, so that they still add up.
         share = left / max(histogram[last], 1) if budget - left < budget // 4 else 0.0
         reach, count = int(share * (high - low)), 0
-        near = low + int((query * 0.6180339887) % 1 * (high - low - reach))
+        # Records are in hash order, so a query's own place is random, and one row more or fewer hardly moves it.
+        near = low + int((query / total * 7.0) % 1 * (high - low - reach))
         for span in tally.spans[:terms]:
             start, stop, weight = span[1], span[2], postings.weights[span[0]]
             if span[3] >= last:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import packed_keys, sorted_unique
+from mfdmatch.columns.distinct import mix, packed_keys, sorted_unique
+from mfdmatch.columns.records import Records, record_hashes
 
 
 def pair_keys(first: Array, second: Array) -> Array:
@@ -17,3 +18,9 @@ def pairs_of(keys: Array) -> Array:
 def neighbour_keys(queries: Array, found: Array) -> Array:
     """The distinct pairs of a query and one of its neighbours."""
     return sorted_unique(pair_keys(queries[:, None], found)[found >= 0])
+
+
+def pair_draws(records: Records, pairs: Array) -> Array:
+    """A number from 0 to 1 for each pair, by its content, to sample by: other rows coming or going cannot change it."""
+    ends = record_hashes(records, range(records.codes.shape[1]), pairs.ravel()).reshape(-1, 2)
+    return ((mix(ends[:, 0] + ends[:, 1], 0) >> np.uint64(40)) / 2**24).astype(np.float32)

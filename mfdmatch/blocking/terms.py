@@ -10,13 +10,14 @@ from mfdmatch.columns.edits import Scratch, decode, new_scratch
 from mfdmatch.columns.frequencies import Frequencies, Rarity
 from mfdmatch.columns.grams import hash_grams
 from mfdmatch.columns.normalise import JOINT, is_digit
-from mfdmatch.columns.records import TEXT, Records
+from mfdmatch.columns.records import MOMENT, TEXT, Records
 
 WHOLE, WORD, GRAM, BUCKET = range(4)  # a term's kind is the low two bits of its hash
 KIND_WEIGHTS = np.array([1.0, 0.7, 0.2, 0.25], np.float32)  # a word has several grams; a quantity, several buckets
 _WORDS_LENGTH, _GRAMS_LENGTH = 200, 64  # characters of a value that give terms
 _GRAM_BUDGET = 1_500_000  # characters in all; past this, grams are only for tables with little else
 _LARGEST_BUCKET = 4000
+_INSTANTS_A_RECORD = 20
 
 
 class TermChoice(NamedTuple):
@@ -25,6 +26,7 @@ class TermChoice(NamedTuple):
     words: bool
     grams: bool
     buckets: tuple[int, ...]  # for each scale, how many buckets span the column
+    instant: float  # for times of day with dates: a span in which two records seldom fall by chance; else 0
 
 
 class Terms(NamedTuple):
@@ -51,7 +53,11 @@ def choose_terms(records: Records, frequencies: Frequencies, comparators: list[s
             for count in (16, 128, 1024)
             if way == "gap" and steps > min(count, 400) and count <= frequencies.records <= count * _LARGEST_BUCKET
         ]
-        choices.append(TermChoice(way in ("words", "edits"), grams and spelled[at], tuple(buckets[-2:])))
+        instant = 0.0
+        if way == "gap" and records.engines[at] == MOMENT and steps > 100:
+            span = float(scale.quantiles[len(scale.quantiles) * 9 // 10] - scale.quantiles[len(scale.quantiles) // 10])
+            instant = span / frequencies.records / _INSTANTS_A_RECORD * bool((scale.quantiles % 86400).any())
+        choices.append(TermChoice(way in ("words", "edits"), grams and spelled[at], tuple(buckets[-2:]), instant))
     return choices
 
 
@@ -96,5 +102,8 @@ def column_terms(records: Records, rarity: Rarity, column: int, choice: TermChoi
         for shift in (0.0, 0.5):  # overlapping, so that two close values share at least one
             bucket = (rank.clip(0) * count + shift).astype(np.uint64)
             layers.append(mix(bucket, (2 * count + int(2 * shift)) << 32) << two | np.uint64(BUCKET))
+    for shift in (0.0, 0.5) if choice.instant else ():
+        bucket = (np.nan_to_num(records.number[values]) / choice.instant + shift).astype(np.int64).view(np.uint64)
+        layers.append(mix(bucket, 1 + int(2 * shift)) << two | np.uint64(WORD))
     wanted = (rank >= 0)[:, None] | (np.arange(len(layers)) == 0)
     return Terms(running_total(wanted.sum(axis=1)), np.stack(layers, axis=1)[wanted])

@@ -26,6 +26,6 @@ def command(arguments: tuple[str, ...], rules: Any, model: Any, read: Any, **opt
 
     *files, first, second = arguments
     with use_threads(options["threads"]):
-        rows, rules, model = read_rows(files, rules, options["id"], model, read)
+        rows, rules, model = read_rows(files, rules, options["id"], model, read, options["on"])
         find_pair(rows, first, second)  # a wrong id is refused before the work
         click.echo(link(*rows.tables, rules=rules, model=model, **options).explain(first, second))

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
     from mfdmatch.review.app.snapshot import LinkResult
 
 _LONGEST_STEM = 120
-# With any of these, each answer runs the whole job again: `relink` starts from an outcome, which does not hold them.
-_BEYOND_RELINK = ("method", "blocker", "cardinality", "model", "previous")
+_BEYOND_RELINK = ("method", "model", "previous")  # with any of these, each answer runs the whole job again
 
 
 def _default_labels(files: tuple[str, ...]) -> str:
@@ -32,6 +32,7 @@ def _default_labels(files: tuple[str, ...]) -> str:
 def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, read: Any, **options: Any) -> "Session":
     from mfdmatch._native import use_threads
     from mfdmatch.api import link, read_rows
+    from mfdmatch.pipeline.options import Options
     from mfdmatch.pipeline.relink import relink
     from mfdmatch.pipeline.timing import Stages
     from mfdmatch.result import Result
@@ -43,7 +44,7 @@ def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, re
     check_labels_name(labels)
     check_outputs([labels], [*files, rules, model, options["previous"]])
     with use_threads(options["threads"]):
-        rows, rules, options["model"] = read_rows(files, rules, options["id"], model, read)
+        rows, rules, options["model"] = read_rows(files, rules, options["id"], model, read, options["on"])
         answers = AnswerFile(labels, rows)
         options["previous"] = options["previous"] and read_table(options["previous"])
 
@@ -54,7 +55,8 @@ def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, re
             if any(options[name] not in (None, "auto") for name in _BEYOND_RELINK):
                 return link_anew(marked)
             with use_threads(options["threads"]):
-                return Result(relink(result.outcome, marked, stages := Stages()), stages, labels=marked)
+                chosen, stages = Options(**{own.name: options[own.name] for own in fields(Options)}), Stages()
+                return Result(relink(result.outcome, marked, chosen, stages), stages, labels=marked)
 
         result = link_anew(answers.labels)
         terminal.progress("indexing the rows")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mfdmatch._native import Array, kernel
-from mfdmatch.clustering.guarantees import ALLOWED, Clusters, Guarantees, merge, obstacle, single_clusters
+from mfdmatch.clustering.guarantees import ALLOWED, NONE_APART, Clusters, Guarantees, merge, obstacle, single_clusters
 from mfdmatch.columns.distinct import Numbering, mix
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.records import TEXT, Records, record_hashes
@@ -35,7 +35,7 @@ def _far_pairs(members: Array, groups: Array, records: Records, guards: Limits, 
     """Pairs that join all that the guarantees allow in each group, however far apart in its order."""
     joins = np.full(len(members), -1, np.int32)
     if len(members):
-        rules = Guarantees(records, members, guards, np.empty((0, 2), np.int32), one_per_file)
+        rules = Guarantees(records, members, guards, NONE_APART, one_per_file)
         reach = max(_MOST_TRIALS // len(members), _WINDOW)
         _gather(rules, single_clusters(rules), groups[members], reach, np.empty_like(joins), new_scratch(), joins)
     return np.stack([members[joins[joins >= 0]], members[joins >= 0]], axis=1)

@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, helper
+from mfdmatch.clustering.graph import Graph
 from mfdmatch.columns.edits import Scratch
 from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, Records, side_of
 from mfdmatch.rules.limits import BROKEN, DISTINCT, Limits, quantity_gap, verdict
 
 # Why two clusters stay apart: the number of a limit, or one of these.
 ALLOWED, LABELLED_DIFFERENT, CARDINALITY = -1, -2, -3
+NONE_APART = Graph(np.empty((0, 2), np.int32), np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.int32))
 _LONGEST_ORDERED_ARC = 6 * 3600  # under a wider tolerance, clock times have no earliest and latest
 
 
@@ -22,7 +24,7 @@ class Guarantees(NamedTuple):
     records: Records
     record_of: Array  # for each node
     limits: Limits
-    apart: Array  # pairs of nodes that must not share a cluster
+    apart: Graph  # nodes that must not share a cluster
     one_per_file: Array  # for each of the two files, whether a cluster may have only one of its records
 
 
@@ -42,7 +44,7 @@ def single_clusters(guarantees: Guarantees) -> Clusters:
     nodes = np.arange(len(record_of), dtype=np.int32)
     second = record_of >= records.first_file
     labelled = np.zeros(len(nodes), np.bool_)
-    labelled[guarantees.apart] = True
+    labelled[guarantees.apart.pairs] = True
     present = records.codes[record_of[:, None], guarantees.limits.columns] >= 0
     witnesses = np.ascontiguousarray(np.where(present, nodes[:, None], np.int32(-1)))
     sizes = np.stack([~second, second], axis=1).astype(np.int32)
@@ -53,10 +55,13 @@ def single_clusters(guarantees: Guarantees) -> Clusters:
 def obstacle(guarantees: Guarantees, clusters: Clusters, a: int, b: int, scratch: Scratch) -> int:
     """What forbids merging two clusters, or ALLOWED."""
     if clusters.labelled[a] and clusters.labelled[b]:
-        for pair in range(len(guarantees.apart)):
-            first, second = clusters.of[guarantees.apart[pair, 0]], clusters.of[guarantees.apart[pair, 1]]
-            if min(first, second) == min(a, b) and max(first, second) == max(a, b):
-                return LABELLED_DIFFERENT
+        smaller = clusters.sizes[a, 0] + clusters.sizes[a, 1] < clusters.sizes[b, 0] + clusters.sizes[b, 1]
+        member, other, apart = a if smaller else b, b if smaller else a, guarantees.apart
+        while member >= 0:
+            for node in apart.others[apart.starts[member] : apart.starts[member + 1]]:
+                if clusters.of[node] == other:
+                    return LABELLED_DIFFERENT
+            member = clusters.following[member]
     for side in range(2):
         if guarantees.one_per_file[side] and clusters.sizes[a, side] and clusters.sizes[b, side]:
             return CARDINALITY

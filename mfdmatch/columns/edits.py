@@ -75,3 +75,15 @@ def edit_distance(a: Array, b: Array, scratch: Scratch) -> int:
         for point in block:
             positions[np.uint32(point)] = 0
     return distance
+
+
+@helper
+def count_typos(a: Array, b: Array, scratch: Scratch) -> tuple[int, int]:
+    """Edit distance, with a lone swap of neighbours as one edit, and the length of the common prefix."""
+    prefix, suffix = shared_ends(a, b)
+    a, b = a[prefix : len(a) - suffix], b[prefix : len(b) - suffix]
+    if len(a) == 2 and len(b) == 2 and a[0] == b[1] and a[1] == b[0]:
+        return 1, prefix
+    if max(len(a), len(b)) < 2 or min(len(a), len(b)) > 64:
+        return max(len(a), len(b)), prefix
+    return edit_distance(a, b, scratch), prefix

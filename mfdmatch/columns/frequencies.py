@@ -1,7 +1,7 @@
 """How common each value is. Counting is fitting; `rarity_of` applies the counts to any records."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,14 @@ from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.distinct import Numbering, Strings
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
-from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records
+from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records, first_records
+from mfdmatch.columns.terms import Terms, add_terms, new_terms, slot_of, term_slots
 from mfdmatch.columns.times import HAS_DATE, HAS_YEAR, time_gap
 
 STEPS_PER_NAT = 8  # surprisals are stored in a byte
 RAREST = 2  # a value seen once or twice is as rare as it gets, and is not stored
+TERM_SURPRISAL, KEPT_RATE, OPTIONAL_RATE = range(3)
+_KM_A_DEGREE = 111
 _QUANTILES = 512
 _SCALE_SAMPLE = 50_000
 
@@ -27,9 +30,10 @@ class Counts:
     keys: Array
     counts: Array
     grams: Array  # by slot; empty unless the column is compared by words
+    terms: Array  # by slot; empty unless its terms are matched
 
     def without_rarest(self) -> "Counts":
-        return Counts(self.present, self.keys[self.counts > RAREST], self.counts[self.counts > RAREST], self.grams)
+        return replace(self, keys=self.keys[self.counts > RAREST], counts=self.counts[self.counts > RAREST])
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,17 @@ class Scale:
     centre: float = 0.0  # a typical full time, which lends its year or date to values that lack them
     unit: float = 1.0  # the smallest gap worth telling apart
     relative: bool = False  # gaps are shares of the value
-    single_day: bool = False  # times that are mostly of one day, so that the clock says more than the date
     typos: bool = False  # so many values are possible that one wrong digit is telling
+
+
+class TermHabits(NamedTuple):
+    """How the commoner terms fare between near neighbours: `Ltd` is often left over, and a model's number seldom."""
+
+    places: Array  # among the slots of all columns with terms, and of the whole row
+    rates: Array  # for each place: KEPT_RATE and OPTIONAL_RATE
+
+
+NO_HABITS = TermHabits(np.empty(0, np.int64), np.empty((0, 2), np.uint8))
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,7 @@ class Frequencies:
     records: int
     counts: list[Counts]
     scales: list[Scale]
+    habits: TermHabits = NO_HABITS
 
 
 class Rarity(NamedTuple):
@@ -56,11 +70,15 @@ class Rarity(NamedTuple):
     rank: Array  # for each quantity: the share of the column below it; -1 if it did not parse
     bitmaps: Array  # for each value; see write_bitmaps
     gram_weights: Array  # column, slot -> squared idf. The last row is for all columns together.
+    term_facts: Array  # row, slot -> TERM_SURPRISAL, KEPT_RATE, OPTIONAL_RATE
+    rarest_terms: Array  # for each of those rows: the highest surprisal
+    term_rows: Array  # for each column and then for all together: its row, or -1
     rarest: Array  # from here on, for each column: the highest surprisal
     units: Array
     relative: Array
     typos: Array
-    single_day: Array
+    present: Array
+    spreads: Array  # of places, in km
 
 
 @kernel
@@ -78,11 +96,15 @@ def value_counts(records: Records) -> Array:
 
 
 @kernel
-def _count_grams(text: Strings, first: int, counts: Array, scratch: Scratch, totals: Array) -> None:
+def _count_pieces(
+    text: Strings, first: int, counts: Array, scratch: Scratch, found: Terms, grams: Array, terms: Array
+) -> None:
     for value in range(len(counts)):
-        length = decode(text, first + value, scratch.first[:-1])
-        for slot in scratch.second[: hash_grams(scratch.first[:length], scratch.second)]:
-            totals[slot] += counts[value]
+        spelling = scratch.first[: decode(text, first + value, scratch.first[:-1])]
+        for slot in scratch.second[: hash_grams(spelling, scratch.second) if len(grams) else 0]:
+            grams[slot] += counts[value]
+        for term in found.hashes[: add_terms(spelling, found, 0) if len(terms) else 0]:
+            terms[slot_of(term, len(terms))] += counts[value]
 
 
 @kernel
@@ -103,7 +125,9 @@ def _positions(records: Records, column: int, centre: float) -> Array:
 
 def fit_scale(records: Records, column: int) -> Scale:
     engine = records.engines[column]
-    codes = records.codes[:: records.size // _SCALE_SAMPLE + 1, column]
+    codes = (
+        records.codes[first_records(records.file_sizes, _SCALE_SAMPLE), column] if engine != TEXT else np.empty(0, int)
+    )
     codes = codes[codes >= 0]
     codes = codes[~np.isnan(records.number[codes])]
     if engine == TEXT or not len(codes):
@@ -127,26 +151,29 @@ def fit_scale(records: Records, column: int) -> Scale:
         return Scale(quantiles, centre, 0.01)
     if engine in (MOMENT, CLOCK):
         step = min(step, 60.0 if (positions % 86400).any() else 86400.0)
-    single_day = bool(engine == MOMENT and step <= 60 and high - low < 86400)
     unit = max(step, float(high - low) / 2**15)
-    return Scale(quantiles, centre, unit, single_day=single_day, typos=bool(high - low >= 2000 * step))
+    return Scale(quantiles, centre, unit, typos=bool(high - low >= 2000 * step))
 
 
-def count_columns(records: Records, by_words: list[bool]) -> list[Counts]:
+def count_columns(records: Records, slots: list[tuple[int, int]]) -> list[Counts]:
+    """`slots` has, for each column, how many there are for its grams and for its terms."""
     counts = value_counts(records)
 
     def count(column: int) -> Counts:
-        values, grams = records.values(column), np.zeros(GRAM_SLOTS if by_words[column] else 0, np.int64)
-        if by_words[column]:
-            _count_grams(records.text, values.start, counts[values], new_scratch(), grams)
-        return Counts(int(counts[values].sum()), records.keys[values], counts[values], grams)
+        values, (grams, terms) = records.values(column), (np.zeros(size, np.int32) for size in slots[column])
+        if len(grams) or len(terms):
+            _count_pieces(records.text, values.start, counts[values], new_scratch(), new_terms(), grams, terms)
+        return Counts(int(counts[values].sum()), records.keys[values], counts[values], grams, terms)
 
-    return in_parallel(count, range(len(by_words)))
+    return in_parallel(count, range(len(slots)))
 
 
-def fit_frequencies(records: Records, by_words: list[bool]) -> Frequencies:
-    counts = [column.without_rarest() for column in count_columns(records, by_words)]
-    return Frequencies(records.size, counts, in_parallel(lambda at: fit_scale(records, at), range(len(by_words))))
+def fit_frequencies(records: Records, by_grams: list[bool], by_terms: list[bool]) -> Frequencies:
+    slots = [
+        (GRAM_SLOTS * grams, term_slots(records.size) * terms) for grams, terms in zip(by_grams, by_terms, strict=True)
+    ]
+    counts = [column.without_rarest() for column in count_columns(records, slots)]
+    return Frequencies(records.size, counts, in_parallel(lambda at: fit_scale(records, at), range(len(slots))))
 
 
 def _ranks(quantiles: Array, positions: Array) -> Array:
@@ -156,7 +183,41 @@ def _ranks(quantiles: Array, positions: Array) -> Array:
 
 
 def _gram_weights(grams: Array, present: int) -> Array:
-    return np.clip(np.log((present + 4) / np.maximum(grams, RAREST)).clip(0) ** 2 * 2, 1, 255).astype(np.uint8)
+    common = np.flatnonzero(grams > RAREST)
+    idf = np.log((present + 4) / np.append(grams[common], RAREST)).clip(0)
+    squared = np.clip(idf**2 * 2, 1, 255).astype(np.uint8)
+    weights = np.full(len(grams), squared[-1])
+    weights[common] = squared[:-1]
+    return weights
+
+
+def _steps(share: Array) -> Array:
+    return (np.log(share) * -STEPS_PER_NAT).clip(0, 255).astype(np.uint8)
+
+
+def _spread(latitudes: Array) -> float:
+    middle = latitudes[len(latitudes) // 10 : len(latitudes) * 9 // 10]
+    return max(1.0, _KM_A_DEGREE * float(middle[-1] - middle[0])) if len(middle) else 1.0
+
+
+def _term_facts(frequencies: Frequencies) -> tuple[Array, Array, Array]:
+    counted = {at: (counts.terms, counts.present) for at, counts in enumerate(frequencies.counts) if len(counts.terms)}
+    if worded := [counts.terms for counts in frequencies.counts if len(counts.terms) and len(counts.grams)]:
+        counted[-1] = sum(worded[1:], worded[0]), frequencies.records
+    facts = np.zeros((len(counted), max((len(terms) for terms, _ in counted.values()), default=0), 4), np.uint8)
+    rarest = _steps(1 / (np.array([present for _, present in counted.values()]) + 20))
+    for row, (terms, present) in enumerate(counted.values()):
+        common = np.flatnonzero(terms > RAREST)
+        facts[row].view(np.uint32)[:] = np.array([rarest[row], 128, 0, 0], np.uint8).view(np.uint32)
+        facts[row, common, TERM_SURPRISAL] = _steps((terms[common] - 1) / (present + 20))
+    facts.reshape(-1, 4)[frequencies.habits.places, KEPT_RATE : OPTIONAL_RATE + 1] = frequencies.habits.rates
+    rows = np.full(len(frequencies.counts) + 1, -1, np.int32)
+    rows[list(counted)] = np.arange(len(counted))
+    return facts, rarest, rows
+
+
+def with_habits(rarity: Rarity, frequencies: Frequencies) -> Rarity:
+    return rarity._replace(term_facts=_term_facts(frequencies)[0])
 
 
 def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
@@ -164,16 +225,13 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
     bitmaps = np.empty(len(records.keys), np.int64)
     gram_weights = np.zeros((len(frequencies.counts) + 1, GRAM_SLOTS), np.uint8)
 
-    def steps(share: Array) -> Array:
-        return (np.log(share) * -STEPS_PER_NAT).clip(0, 255).astype(np.uint8)
-
     def shares(counts: Counts) -> Array:
         """Of each stored value, and last of any other. A small table understates how rare its values are."""
         return np.append(counts.counts - 1, RAREST - 1) / (counts.present + 20)
 
     def fill(column: int) -> None:
         counts, scale, values = frequencies.counts[column], frequencies.scales[column], records.values(column)
-        surprisal[values] = steps(shares(counts))[Numbering(counts.keys).find(records.keys[values])]
+        surprisal[values] = _steps(shares(counts))[Numbering(counts.keys).find(records.keys[values])]
         write_bitmaps(records.text, values.start, bitmaps[values])
         if len(counts.grams):
             gram_weights[column] = _gram_weights(counts.grams, counts.present)
@@ -182,7 +240,7 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
             rank[values] = np.nan_to_num(_ranks(scale.quantiles, positions), nan=-1)
             if records.engines[column] in (MOMENT, CLOCK):  # one time has many spellings, counted apart
                 near = _ranks(scale.quantiles, positions + scale.unit) - rank[values]
-                surprisal[values] = np.minimum(surprisal[values], steps(np.fmax(near, 1e-9)))
+                surprisal[values] = np.minimum(surprisal[values], _steps(np.fmax(near, 1e-9)))
 
     in_parallel(fill, range(len(frequencies.counts)))
     if grams := [counts.grams for counts in frequencies.counts if len(counts.grams)]:
@@ -192,9 +250,11 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
         rank,
         bitmaps,
         gram_weights,
-        np.array([steps(shares(counts))[-1] for counts in frequencies.counts], np.uint8),
+        *_term_facts(frequencies),
+        np.array([_steps(shares(counts))[-1] for counts in frequencies.counts], np.uint8),
         np.array([scale.unit for scale in frequencies.scales], np.float64),
         np.array([scale.relative for scale in frequencies.scales], np.bool_),
         np.array([scale.typos for scale in frequencies.scales], np.bool_),
-        np.array([scale.single_day for scale in frequencies.scales], np.bool_),
+        np.array([counts.present for counts in frequencies.counts], np.int64),
+        np.array([_spread(scale.quantiles) for scale in frequencies.scales], np.float64),
     )

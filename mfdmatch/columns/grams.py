@@ -5,7 +5,7 @@ from mfdmatch.columns.distinct import Strings
 from mfdmatch.columns.normalise import JOINT, SPACE
 
 GRAM_SLOTS = 1 << 16
-_DENSE_SCRIPTS = 0x2E80  # from here a character is about a syllable, and two make a gram
+DENSE_SCRIPTS = 0x2E80  # from here a character is about a syllable, and two make a gram
 
 
 @helper
@@ -18,9 +18,9 @@ def hash_grams(text: Array, grams: Array) -> int:
     for at in range(len(text) + 1):
         point = text[at] if at < len(text) else SPACE
         if point != JOINT:
-            context = 0 if point >= _DENSE_SCRIPTS else older
+            context = 0 if point >= DENSE_SCRIPTS else older
             grams[count] = (context * 0x2C1B3C6D + last * 0x297A2D39 + point * 0x61C88647) >> 14 & GRAM_SLOTS - 1
-            count += last != SPACE or point >= _DENSE_SCRIPTS
+            count += last != SPACE or point >= DENSE_SCRIPTS
             older, last = last, point
     return count
 

@@ -24,6 +24,7 @@ _DEGREES = re.compile(r"-?\d{1,3}[.,]\d+").fullmatch
 _MONEY = re.compile(r"-?[$€£¥] ?-?[\d.,]+[kKMB]?|-?[\d.,]+ ?[$€£¥]").fullmatch
 _YEAR = re.compile(r"(?:18|19|20)\d\d").search
 _DIGIT = re.compile(r"\d").search
+_FIT_TO_NAME = 0.6
 _SEXES = {"m", "f", "male", "female", "man", "woman", "w"}
 _ANY_KIND = (m.BIRTH_DATE, m.SEX, m.MONEY, m.ABOUT_THE_ROW, *m.CODES)
 
@@ -136,6 +137,13 @@ def _looks_like_surnames(glance: Glance) -> bool:
     return glance.kind == "name" and glance.share_of_words(lambda words: len(words) == 1) > 0.8
 
 
+def _fitness_to_name(glance: Glance) -> float:
+    """High for a column of a few words that seldom repeat, from 0 to 1."""
+    short = glance.share_of_words(lambda words: len(words) <= 8) * 0.3 + 0.7
+    wordy = glance.share_of_words(lambda words: 2 * sum(word.isalpha() for word in words) >= len(words))
+    return (glance.kind in TEXT_KINDS) * glance.variety * short * wordy
+
+
 def recognise(glances: Sequence[Glance]) -> list[str]:
     """The meaning of each of a table's columns. Some show only beside others."""
     meanings = [_alone(glance) for glance in glances]
@@ -153,4 +161,9 @@ def recognise(glances: Sequence[Glance]) -> list[str]:
         dates = [at for at, glance in enumerate(glances) if meanings[at] == m.OTHER and _spans_lifetimes(glance)]
         if len(dates) == 1:
             meanings[dates[0]] = m.BIRTH_DATE
+    if m.NAMES_IT not in m.bearings(meanings) and not set(meanings) & {m.GIVEN_NAME, m.FAMILY_NAME}:
+        unnamed = [at for at, meaning in enumerate(meanings) if meaning in (m.OTHER, m.CITY, m.COUNTRY)]
+        best = max(unnamed, key=lambda at: (_fitness_to_name(glances[at]), glances[at].header), default=None)
+        if best is not None and meanings[best] != m.COUNTRY and _fitness_to_name(glances[best]) > _FIT_TO_NAME:
+            meanings[best] = m.LABEL
     return meanings

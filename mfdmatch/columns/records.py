@@ -14,7 +14,6 @@ from mfdmatch.columns.column import TEXT_KINDS, Column
 from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
 
 TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
-HANDFUL = 24  # a table of up to this many is too small for statistics
 _ENGINES = {"date": MOMENT, "datetime": MOMENT, "time": CLOCK, "place": PLACE, **dict.fromkeys(TEXT_KINDS, TEXT)}
 
 
@@ -34,8 +33,18 @@ class Records(NamedTuple):
     def size(self) -> int:
         return len(self.codes)
 
+    @property
+    def file_sizes(self) -> tuple[int, int]:
+        return self.first_file, self.size - self.first_file
+
     def values(self, column: int) -> slice:
         return slice(int(self.starts[column]), int(self.starts[column + 1]))
+
+
+def first_records(file_sizes: tuple[int, int], count: int) -> Array:
+    """An even sample of about `count` records, which one row more or fewer hardly changes."""
+    first, second = (min(size, -(-count * size // max(sum(file_sizes), 1))) for size in file_sizes)
+    return np.concatenate([np.arange(first), file_sizes[0] + np.arange(second)]).astype(np.int32)
 
 
 @helper
@@ -58,11 +67,12 @@ def row_hashes(columns: Sequence[Column], rows: int) -> Array:
     return hashes
 
 
-def record_hashes(records: Records, columns: Iterable[int]) -> Array:
+def record_hashes(records: Records, columns: Iterable[int], chosen: Array | slice = slice(None)) -> Array:
     """The same of each record, in these columns."""
-    hashes = np.zeros(records.size, np.uint64)
+    codes = records.codes[chosen]
+    hashes = np.zeros(len(codes), np.uint64)
     for position, column in enumerate(columns):
-        _hash_column(np.ascontiguousarray(records.codes[:, column]), records.keys, position, hashes)
+        _hash_column(np.ascontiguousarray(codes[:, column]), records.keys, position, hashes)
     return hashes
 
 

@@ -1,90 +1,27 @@
 """Compare pairs of records, column by column."""
 
 from dataclasses import dataclass
-from itertools import combinations
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
-from mfdmatch.columns.edits import LONGEST, decode, new_scratch, shared_ends
-from mfdmatch.columns.frequencies import Rarity
+from mfdmatch.columns.edits import LONGEST, count_typos, new_scratch, shared_ends
+from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.grams import plainly_differ
-from mfdmatch.columns.normalise import SPACE
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.comparing.measures import (
-    EQUAL,
-    FAR,
-    MISSING,
-    SIMILARITY,
-    SWAPPED,
-    Workspace,
-    compare_quantities,
-    compare_texts,
-    count_typos,
-    new_workspace,
-    packed,
-)
+from mfdmatch.columns.terms import LIGHT
+from mfdmatch.comparing.comparisons import EDITS, EQUALITY, GAP, WHOLE_ROW, WORDS, Comparisons, crossed, spell
+from mfdmatch.comparing.findings import findings_of, habits_from
+from mfdmatch.comparing.measures import Workspace, compare_quantities, compare_texts, new_workspace, packed
+from mfdmatch.comparing.term_matcher import Matching, new_matching
+from mfdmatch.comparing.vector import EQUAL, FAR, FINDINGS, MISSING, ONLY_LIGHT, SIMILARITY, SWAPPED, TERMS, Compared
 from mfdmatch.rules.limits import BROKEN, KEPT, UNKNOWN, Limits, judge, quantity_gap
 from mfdmatch.rules.plan import Plan
 
-EQUALITY, EDITS, WORDS, GAP = range(4)
-_COMPARATORS = {"equality": EQUALITY, "edits": EDITS, "words": WORDS, "gap": GAP}
 ALIKE = 0.7  # the similarity at which the left side of an MFD is alike
-WHOLE_ROW = -1  # in place of a column: all wordy columns together, which finds text in the wrong column
-_TEXT_LENGTH, _WHOLE_ROW_LENGTH = 400, 120  # characters compared of a value, and of each value in a whole row
 _AHEAD = 4
-
-
-class Comparisons(NamedTuple):
-    """What is compared, and how."""
-
-    columns: Array
-    comparators: Array
-    partners: Array  # the column that this one may be swapped with, or -1
-    pooled: Array  # the columns that make up the whole row
-
-    def only(self, chosen: Array) -> "Comparisons":
-        return Comparisons(self.columns[chosen], self.comparators[chosen], self.partners[chosen], self.pooled)
-
-
-def pooled_columns(plan: Plan) -> list[int]:
-    pooled = [
-        at for at, way in enumerate(plan.comparators) if way == "words" or (way == "edits" and not plan.shared[at])
-    ]
-    return pooled if len(pooled) > 1 else []
-
-
-def plan_comparisons(plan: Plan, swaps: list[tuple[int, int]]) -> Comparisons:
-    pooled = pooled_columns(plan)
-    columns = [at for at in range(plan.evidence) if plan.shared[at]] + [WHOLE_ROW] * bool(pooled)
-    comparators = [WORDS if at == WHOLE_ROW else _COMPARATORS[plan.comparators[at]] for at in columns]
-    partners = dict(swaps) | {b: a for a, b in swaps}
-    lists = (columns, comparators, [partners.get(at, -1) for at in columns], pooled)
-    return Comparisons(*(np.array(values, np.int32) for values in lists))
-
-
-def find_swaps(records: Records, plan: Plan, likely: Array) -> list[tuple[int, int]]:
-    """The declared swaps, and the pairs of text columns whose values likely matches sometimes have crosswise."""
-    swaps = list(plan.swaps)
-    codes = records.codes[likely[:5000], : plan.evidence].transpose(1, 2, 0)
-    first, second = np.where(codes < 0, 0, records.keys[codes])
-    equal, found = (first == second) & (first != 0), []
-    for a, b in combinations([at for at in range(plan.evidence) if records.engines[at] == TEXT and plan.shared[at]], 2):
-        crossed = int(
-            (
-                (first[a] == second[b])
-                & (first[b] == second[a])
-                & (first[a] != first[b])
-                & (first[[a, b]] != 0).all(axis=0)
-            ).sum()
-        )
-        if max(1, 0.002 * len(first[a])) <= crossed <= (equal[a] & equal[b]).sum() + crossed * records.two_files:
-            found.append((-crossed, a, b))
-    for _, a, b in sorted(found):
-        if not {a, b} & {column for swap in swaps for column in swap}:
-            swaps.append((a, b))
-    return swaps
+_SAME_TERMS = 240  # the similarity of values that differ only in the order of their terms, or in light ones
 
 
 @helper
@@ -101,30 +38,6 @@ def _read_ahead(records: Records, rarity: Rarity, columns: Array, pairs: Array, 
             prefetch(records.text.data, records.text.offsets[max(sooner[column], 0)])
 
 
-@helper
-def _crossed(records: Records, first: Array, second: Array, column: int, partner: int) -> bool:
-    """Whether two records have equal values in each other's column, and none in their own."""
-    a, b, c, d = first[column], second[column], first[partner], second[partner]
-    if (a == b and a >= 0) or (c == d and c >= 0):
-        return False
-    keys = records.keys
-    return (min(a, d) >= 0 and keys[a] == keys[d]) or (min(b, c) >= 0 and keys[b] == keys[c])
-
-
-@helper
-def _spell(records: Records, codes: Array, value: int, pooled: Array, out: Array) -> int:
-    """Write a value's characters or, for a value below 0, those of the whole row."""
-    length = 0
-    for at in range(1 if value >= 0 else len(pooled)):
-        piece = value if value >= 0 else codes[pooled[at]]
-        if piece >= 0 and length < LONGEST - _WHOLE_ROW_LENGTH - 2:
-            out[length] = SPACE
-            length += length > 0
-            room = _TEXT_LENGTH if value >= 0 else _WHOLE_ROW_LENGTH
-            length += decode(records.text, piece, out[length : length + room])
-    return length
-
-
 @kernel
 def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, space: Workspace, out: Array) -> None:
     scratch, memo, large = space.scratch, space.memo, len(records.keys) > 100_000
@@ -137,7 +50,7 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
             a, b, slot, key, flags, differ = -1, -1, 0, 0, 0, False
             if column != WHOLE_ROW:
                 a, b = first[column], second[column]
-                if partner >= 0 and _crossed(records, first, second, column, partner):
+                if partner >= 0 and crossed(records, first, second, column, partner):
                     b, flags = second[partner], SWAPPED << 8
                 if a < 0 or b < 0:
                     out[pair, at] = MISSING
@@ -156,8 +69,8 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
                     continue
             found, left, right, edits, prefix = packed(FAR, 0, 0, 0.0), scratch.first[:0], scratch.second[:0], 9, 0
             if comparator != EQUALITY and (comparator != GAP or (rarity.typos[column] and not differ)):
-                left = scratch.first[: _spell(records, first, a, how.pooled, scratch.first)]
-                right = scratch.second[: _spell(records, second, b, how.pooled, scratch.second)]
+                left = scratch.first[: spell(records, first, a, how.pooled, scratch.first)]
+                right = scratch.second[: spell(records, second, b, how.pooled, scratch.second)]
                 if comparator == EDITS or (abs(len(left) - len(right)) <= 2 and column != WHOLE_ROW):
                     edits, prefix = count_typos(left, right, scratch)
                 else:
@@ -176,18 +89,6 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
                 found = MISSING
             out[pair, at] = found = found & ~0xFF00 | flags if flags else found
             memo[slot, 0], memo[slot, 1] = key, found
-
-
-class Compared(NamedTuple):
-    facets: Array  # pair, comparison -> LEVEL, DETAIL, RARITY, SIMILARITY
-    dependencies: Array  # pair, comparison -> UNKNOWN, KEPT or BROKEN, by the tightest MFD that applies
-
-    def take(self, pairs: Array) -> "Compared":
-        return Compared(self.facets[pairs], self.dependencies[pairs])
-
-    @classmethod
-    def joined(cls, parts: "list[Compared]") -> "Compared":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -221,21 +122,44 @@ class Comparer:
                 verdicts[:, at] *= (similar == KEPT).all(axis=1)
         return verdicts
 
-    def compare(self, pairs: Array) -> Compared:
-        """Pairs are rows of (lower record, higher record)."""
+    def compare(self, pairs: Array, closely: bool = True) -> Compared:
+        """Pairs are rows of (lower record, higher record). They get findings only if compared `closely`."""
         space = new_workspace()
-        return self.with_dependencies(pairs, self.facets(pairs, self.how, space), space)
-
-    def with_dependencies(self, pairs: Array, facets: Array, space: Workspace) -> Compared:
-        states = np.zeros(facets.shape[:2], np.uint8)
+        facets = self.facets(pairs, self.how, space)
+        states, similarity = np.zeros(facets.shape[:2], np.uint8), facets[:, :, SIMILARITY]
         if self.plan.dependencies:
             verdicts = self.dependency_verdicts(pairs, facets, space)
             for at, dependency in enumerate(self.plan.dependencies):
                 for position in np.flatnonzero(self.how.columns == dependency.limit.column):
                     state = states[:, position]
                     state += verdicts[:, at] * (state == UNKNOWN)
-            np.maximum(facets[:, :, SIMILARITY], (states == KEPT) * np.uint8(255), out=facets[:, :, SIMILARITY])
-        return Compared(facets, states)
+            np.maximum(similarity, (states == KEPT) * np.uint8(255), out=similarity)
+        if not closely:
+            return Compared(facets, states, np.empty((0, 0, FINDINGS), np.uint8))
+        found = findings_of(self.records, self.rarity, self.how, pairs, facets, self._matching(), space.scratch)
+        np.maximum(similarity, (found[:, :, TERMS] - np.uint8(1) < ONLY_LIGHT) * np.uint8(_SAME_TERMS), out=similarity)
+        return Compared(facets, states, found)
+
+    def _matching(self) -> Matching:
+        return new_matching(bool((self.rarity.term_rows[self.how.columns] >= 0) @ self.how.personal))
+
+    def term_habits(self, near: Array) -> TermHabits:
+        """What becomes of each term in these pairs of near neighbours."""
+        space, uses = new_workspace(), np.zeros((*self.rarity.term_facts.shape[:2], 3), np.int32)
+        how = self.how.only(self.rarity.term_rows[self.how.columns] >= 0)
+        facets = self.facets(near, how, space)
+        findings_of(self.records, self.rarity, how, near, facets, self._matching(), space.scratch, uses)
+        return habits_from(uses)
+
+    def left_over(self, pair: Array, at: int) -> tuple[list[str], list[str]]:
+        """For one pair whose comparison has findings about terms: those that each side has and the other lacks."""
+        how, space, matching = self.how.only(np.array([at])), new_workspace(), self._matching()
+        pairs = np.ascontiguousarray(pair[None])
+        findings_of(self.records, self.rarity, how, pairs, self.facets(pairs, how, space), matching, space.scratch)
+        terms, (middle, count) = matching.terms, matching.counts
+        words = ["".join(map(chr, terms.points[start:stop])) for start, stop in pairwise(terms.starts[: count + 1])]
+        left = [term for term in range(count) if not matching.credits[term] and terms.kinds[term] != LIGHT]
+        return [words[term] for term in left if term < middle], [words[term] for term in left if term >= middle]
 
     def compare_all(self, pairs: Array) -> Compared:
         """The same, on all cores."""

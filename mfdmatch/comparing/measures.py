@@ -6,18 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, helper
-from mfdmatch.columns.edits import LONGEST, Scratch, edit_distance, new_scratch, shared_ends
+from mfdmatch.columns.edits import LONGEST, Scratch, new_scratch
 from mfdmatch.columns.frequencies import STEPS_PER_NAT, Rarity
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams
 from mfdmatch.columns.normalise import JOINT, is_digit
-from mfdmatch.columns.records import Records
+from mfdmatch.columns.records import PLACE, Records
+from mfdmatch.comparing.vector import CLOSE, EQUAL, ONE_EDIT, UNPARSED
 
-LEVEL, DETAIL, RARITY, SIMILARITY = range(4)
-# Levels from CLOSE to FAR are steps of similarity for text, and of distance in rank for quantities.
-MISSING, EQUAL, ONE_EDIT, TWO_EDITS, CLOSE = range(5)
-FAR, UNPARSED, LEVELS = 10, 11, 12
-DETAILS = 34
-SWAPPED = DETAILS - 1
 # Details of text compared by edits: 1 to 4 say how the two start or end alike; after a typo, 4 more for each
 # step of _establishment. By words: 1 to 4 say how much of one is in the other; 4 more for each step of number clash.
 _RENUMBERED = 21  # to 24, by _establishment: a typo that changes a number beside letters, as in Room 12 and Room 13
@@ -44,18 +39,6 @@ def new_workspace() -> Workspace:
 @helper
 def packed(level: int, detail: int, rarity: int, similarity: float) -> int:
     return level | detail << 8 | rarity << 16 | int(similarity * 255) << 24
-
-
-@helper
-def count_typos(a: Array, b: Array, scratch: Scratch) -> tuple[int, int]:
-    """Edit distance, with a lone swap of neighbours as one edit, and the length of the common prefix."""
-    prefix, suffix = shared_ends(a, b)
-    a, b = a[prefix : len(a) - suffix], b[prefix : len(b) - suffix]
-    if len(a) == 2 and len(b) == 2 and a[0] == b[1] and a[1] == b[0]:
-        return 1, prefix
-    if max(len(a), len(b)) < 2 or min(len(a), len(b)) > 64:
-        return max(len(a), len(b)), prefix
-    return edit_distance(a, b, scratch), prefix
 
 
 @helper
@@ -133,16 +116,20 @@ def compare_texts(
 
 
 @helper
+def share_between(records: Records, rarity: Rarity, column: int, a: int, b: int, gap: float) -> float:
+    """The share of a column's values that are as close to one of these as the other is."""
+    if records.engines[column] == PLACE:  # places gather along roads and coasts, so they fill less than the plane
+        return min(1.0, (gap / rarity.spreads[column]) ** 1.5)
+    return 2 * abs(rarity.rank[a] - rarity.rank[b])
+
+
+@helper
 def compare_quantities(records: Records, rarity: Rarity, column: int, a: int, b: int, gap: float, edits: int) -> int:
     """`edits` counts the differing digits where typos are looked for, and is 9 elsewhere."""
     most = int(np.int64(min(rarity.surprisal[a], rarity.surprisal[b])))
     if gap == 0:
         return packed(EQUAL, 0, most, 1.0)
     level, detail, surprisal = UNPARSED, 0, 0
-    apart = abs(rarity.rank[a] - rarity.rank[b])
-    if rarity.single_day[column] and abs(abs(gap) - 86400) < 7200:  # overnight, one side has the wrong date
-        gap = abs(abs(gap) - 86400) + 60
-        apart = gap / 60_000
     if not math.isnan(gap):
         size = abs(gap) / max(abs(records.number[a]), abs(records.number[b])) if rarity.relative[column] else abs(gap)
         octaves = math.log2(size / rarity.units[column] + 1)
@@ -150,7 +137,7 @@ def compare_quantities(records: Records, rarity: Rarity, column: int, a: int, b:
             15, int(max(0.0, 2 * octaves - 8) + min(octaves, 6) / 3 if rarity.relative[column] else octaves)
         )
         detail += 16 if gap < 0 and records.two_files else 0
-        share = 2 * apart + math.exp(-most / STEPS_PER_NAT)
+        share = share_between(records, rarity, column, a, b, gap) + math.exp(-most / STEPS_PER_NAT)
         level, surprisal = CLOSE, int(max(0.0, -math.log(share)) * STEPS_PER_NAT)
         for step in _RANK_STEPS:
             level += share >= step

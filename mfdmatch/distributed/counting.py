@@ -13,6 +13,8 @@ from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
 from mfdmatch.distributed.tasks import Later
 
+Totals = list[tuple[int, Array, Array]]  # for each column: its values, grams and terms
+
 _MOST_VALUES = 8_000_000  # every worker holds the counts, so beyond these the less common values pass as rarest
 
 
@@ -27,9 +29,9 @@ def _as_table(counts: list[Counts]) -> pa.Table:
     ])  # fmt: skip
 
 
-def _count(rows: pa.Table, sampled: Frequencies, setting: Setting) -> tuple[pa.Table, list[tuple[int, Array]]]:
-    counts = count_columns(setting.job(rows).records, [len(one.grams) > 0 for one in sampled.counts])
-    return _as_table(counts), [(one.present, one.grams) for one in counts]
+def _count(rows: pa.Table, sampled: Frequencies, setting: Setting) -> tuple[pa.Table, Totals]:
+    counts = count_columns(setting.job(rows).records, [(len(one.grams), len(one.terms)) for one in sampled.counts])
+    return _as_table(counts), [(one.present, one.grams, one.terms) for one in counts]
 
 
 def _of_column(values: pa.Table, at: int) -> tuple[Array, Array]:
@@ -41,18 +43,20 @@ def _add_up(values: pa.Table, columns: int, most: int) -> pa.Table:
     sums = []
     for keys, counts in (_of_column(values, at) for at in range(columns)):
         numbering = Numbering(keys)
-        sums.append(Counts(0, numbering.keys, np.bincount(numbering.codes, counts), counts[:0]).without_rarest())
+        sums.append(
+            Counts(0, numbering.keys, np.bincount(numbering.codes, counts), counts[:0], counts[:0]).without_rarest()
+        )
     kept = _as_table(sums)
     return taken(kept, np.lexsort((column(kept, "key"), -column(kept, "count")))[:most])
 
 
-def _add_totals(parts: list[list[tuple[int, Array]]]) -> list[tuple[int, Array]]:
-    return [(sum(one[0] for one in own), sum(one[1] for one in own)) for own in zip(*parts, strict=True)]  # type: ignore[misc]
+def _add_totals(parts: list[Totals]) -> Totals:
+    return [tuple(map(sum, zip(*own, strict=True))) for own in zip(*parts, strict=True)]  # type: ignore[misc]
 
 
-def _gather(sums: list[pa.Table], totals: list[tuple[int, Array]], sampled: Frequencies, records: int) -> Frequencies:
+def _gather(sums: list[pa.Table], totals: Totals, sampled: Frequencies, records: int) -> Frequencies:
     values = joined(sums)
-    counts = [Counts(present, *_of_column(values, at), grams) for at, (present, grams) in enumerate(totals)]
+    counts = [Counts(present, *_of_column(values, at), *pieces) for at, (present, *pieces) in enumerate(totals)]
     return replace(sampled, records=records, counts=counts)
 
 

@@ -1,15 +1,13 @@
 """Fit the model on a stand-in for the table: its first records, which are a sample, and the anchors' neighbours."""
 
 import math
-from copy import copy
-from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key
+from mfdmatch.blocking.learn_keys import Population
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
@@ -22,9 +20,12 @@ from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import column, joined, places_in, rows_with, sorted_by, taken
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.pipeline.constraints import Scored
-from mfdmatch.pipeline.corpus import SMALL, Corpus
-from mfdmatch.pipeline.fit import fit, likely_duplicates, model_from, prior_model, sample_of
+from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
+from mfdmatch.pipeline.fit import blank_model, fit, likely_duplicates, model_from, prior_model, sample_of
 from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.options import Options
+from mfdmatch.pipeline.run import teaching_for
+from mfdmatch.pipeline.timing import Stages
 from mfdmatch.scoring.network import shipped_networks
 from mfdmatch.scoring.sample import Sample, choose_anchors
 from mfdmatch.scoring.teacher import seed, teach
@@ -37,8 +38,15 @@ def _union(parts: list[pa.Table]) -> pa.Table:
     return sorted_by(joined(parts), "record")
 
 
+def _corrected(corpus: Corpus, model: Model) -> Model:
+    if not corpus.job.labels or not has_pairs(corpus.job):
+        return model
+    return teaching_for(corpus, model, Options(), Stages()).corrected(corpus.job.labels)
+
+
 def _fit_whole(parts: list[pa.Table], setting: Setting) -> Model:
-    return fit(setting.corpus(_union(parts), None), setting.cardinality)
+    corpus = setting.corpus(_union(parts), None)
+    return _corrected(corpus, fit(corpus, setting.cardinality))
 
 
 def _sample_records(layout: Layout, size: int) -> list[Array]:
@@ -58,7 +66,7 @@ def _anchors(sample: pa.Table, setting: Setting) -> pa.Table:
     return taken(sample, choose_anchors(setting.job(sample).records))
 
 
-def _sample_of(rows: pa.Table, corpus: Corpus, sought: Array | None) -> tuple[Sample, list[tuple[int, int]]]:
+def _sample_of(rows: pa.Table, corpus: Corpus, sought: Array | None) -> Sample:
     return sample_of(corpus, None if sought is None else places_in(column(rows, "record"), sought))
 
 
@@ -66,7 +74,7 @@ def _followed(
     parts: list[pa.Table], anchors: pa.Table, frequencies: Frequencies, setting: Setting, sought: Array | None
 ) -> pa.Table:
     rows = _union(parts)
-    sample, _ = _sample_of(rows, setting.corpus(rows, frequencies), sought)
+    sample = _sample_of(rows, setting.corpus(rows, frequencies), sought)
     searched = taken(rows, sample.records[sample.searched])
     return taken(searched, places_in(column(anchors, "record"), column(searched, "record")) < 0)
 
@@ -92,55 +100,22 @@ def _neighbours(shards: Shards, queries: Later, frequencies: Later, depth: int) 
         share *= _MERGED_AT_ONCE
 
 
-@dataclass(frozen=True)
-class _Stretched:
-    """Codes that pass for the whole table's, because keys are costed by the table's length and on an even sample.
-
-    The records in `first` come first, and after those each record reads as the sampled one at its share of its file.
-    """
-
-    codes: Array
-    first: Array
-    sampled: list[Array]  # for each file
-    layout: Layout
-
-    def __len__(self) -> int:
-        return self.layout.total
-
-    def __getitem__(self, index: tuple[Any, Any]) -> Array:
-        rows, columns = index
-        rows = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
-        ends, places = [0, self.layout.first_file, len(self)], np.cumsum([0, *map(len, self.sampled)])
-        sampled = np.concatenate(self.sampled).take(np.interp(rows, ends, places).astype(np.int64), mode="clip")
-        return self.codes[np.where(rows < len(self.first), self.first.take(rows, mode="clip"), sampled), columns]
-
-
 def _fit(
     parts: list[pa.Table], frequencies: Frequencies, setting: Setting, layout: Layout, sought: Array | None
 ) -> tuple[Model, bool]:
     """A model, and whether it is only a scout, to seek duplicates with."""
     rows = _union(parts)
     corpus = setting.corpus(rows, frequencies)
-    sample, swaps = _sample_of(rows, corpus, sought)
+    first, second = map(len, _sample_records(layout, setting.sizes.sample))
+    corpus.population = Population((layout.first_file, layout.total - layout.first_file), (first, second))
+    sample, networks = _sample_of(rows, corpus, sought), shipped_networks()
     if not len(sample.anchored):
-        return fit(corpus, setting.cardinality), False
-    files = layout.first_file, layout.total - layout.first_file
-    sample = replace(sample, rivals=max(files))
-
-    def as_whole(chances: Array) -> tuple[Corpus, Sample]:
-        # Only the likely matches are looked up, so few others need to displace the even sample.
-        used = np.zeros(sample.graph.size, np.bool_)
-        used[sample.graph.pairs[chances > 0.05]] = used[0] = True
-        sampled = [places_in(column(rows, "record"), own) for own in _sample_records(layout, setting.sizes.sample)]
-        records, whole = corpus.job.records, copy(corpus)
-        codes: Any = _Stretched(records.codes, sample.records[used], sampled, layout)
-        whole.job = replace(corpus.job, records=records._replace(codes=codes, first_file=layout.first_file))
-        return whole, replace(sample, records=np.cumsum(used, dtype=np.int32) - 1)
-
-    if sought is None and (scout := prior_model(*as_whole(seed(sample).chances), swaps, min(files) or max(files))):
-        return scout, True
-    estimate = teach(sample, shipped_networks(), setting.cardinality)
-    return model_from(*as_whole(estimate.chances), swaps, estimate), False
+        return blank_model(corpus, setting.cardinality, networks), False
+    belief = seed(sample)
+    if sought is None and (prior := prior_model(corpus, sample, belief)):
+        return prior, True
+    model = model_from(corpus, sample, teach(sample, belief, networks, setting.cardinality), networks)
+    return _corrected(corpus, model), False
 
 
 def _shard_duplicates(scored: pa.Table, layout: Layout) -> Array:

@@ -21,12 +21,13 @@ from mfdmatch.distributed.shards import make_shards
 from mfdmatch.distributed.survey import Survey, survey_of
 from mfdmatch.distributed.tasks import Later, Runner
 from mfdmatch.pipeline.candidates import Blockers, choose_blockers
-from mfdmatch.pipeline.clusters import THRESHOLD
+from mfdmatch.pipeline.clusters import THRESHOLD, verdict_on
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.results.reuse import ids_for
 from mfdmatch.rules.ids import find_ids
+from mfdmatch.scoring.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Linked:
     threshold: float
     grouping: Grouping
     overruled: Tally
+    verdict: Verdict
 
 
 def cut(runner: Runner, sources: Sequence[Any], request: Request) -> list[list[Any]]:
@@ -105,4 +107,5 @@ def run(runner: Runner, sources: Sequence[Any], request: Request, stages: Stages
         threshold=threshold,
         grouping=grouping._replace(groups=[]),
         overruled=scores.overruled + decided.overruled,
+        verdict=verdict_on(sample, model, decided.doubts),
     )

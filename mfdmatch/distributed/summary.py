@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mfdmatch.distributed.pipeline import Linked
 from mfdmatch.pipeline.constraints import IDENTICAL, SCORES
+from mfdmatch.results.advice import verdict_lines
 from mfdmatch.results.summary import as_text, cluster_line, comparing_lines, reading_lines
 from mfdmatch.scoring.refine import PLAUSIBLE
 from mfdmatch.terminal import counted
@@ -34,6 +35,7 @@ def _lines(linked: Linked) -> Iterator[tuple[str, str]]:
     )
     yield from _rules(linked)
     yield cluster_line(linked.clusters.sizes)
+    yield from verdict_lines(job, linked.model, linked.verdict)
 
 
 def summarise(linked: Linked) -> str:

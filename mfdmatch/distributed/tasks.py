@@ -106,7 +106,9 @@ class Runner:
                 "give each worker thread 3 GB or more, or `ignore` long columns"
             ) from None
         except ModuleNotFoundError as error:  # one that joined after the check
-            raise MfdmatchError(f"a worker lacks {error.name}; install mfdmatch[dask] on every worker") from None
+            raise MfdmatchError(
+                f"a worker lacks {error.name}; install mfdmatch with its dask extra, from a clone, on every worker"
+            ) from None
 
     def values(self, doing: str, calls: Sequence[Later]) -> list[Any]:
         """The results of these calls, brought here."""

@@ -6,10 +6,12 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, join_strings, mix, running_total, sorted_unique
-from mfdmatch.columns.frequencies import Counts
+from mfdmatch.columns.frequencies import NO_HABITS, Counts
 from mfdmatch.columns.records import Records
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job
+
+_OF_PIECES = ("gram_weights", "term_facts", "rarest_terms", "term_rows")  # these do not depend on the records
 
 
 def side_by_side(known: Records, chosen: Array, new: Records) -> Records:
@@ -42,16 +44,17 @@ class Corpora:
     """Applies a large table's frequencies to a few records, without going through all its counts each time."""
 
     def __init__(self, known: Corpus) -> None:
-        self._frequencies, self._gram_weights = known.frequencies, known.rarity.gram_weights
+        self._frequencies = known.frequencies
+        self._pieces = {name: getattr(known.rarity, name) for name in _OF_PIECES}
         self._counted = [Numbering(counts.keys) for counts in known.frequencies.counts]
 
     def of(self, job: Job) -> Corpus:
         def narrowed(column: int, counts: Counts) -> Counts:
             found = self._counted[column].find(job.records.keys[job.records.values(column)])
             found = found[found >= 0]
-            return replace(counts, keys=counts.keys[found], counts=counts.counts[found], grams=counts.grams[:0])
+            return Counts(counts.present, counts.keys[found], counts.counts[found], counts.grams[:0], counts.terms[:0])
 
         counts = [narrowed(*entry) for entry in enumerate(self._frequencies.counts)]
-        corpus = Corpus(job, replace(self._frequencies, counts=counts))
-        corpus.rarity = corpus.rarity._replace(gram_weights=self._gram_weights)
+        corpus = Corpus(job, replace(self._frequencies, counts=counts, habits=NO_HABITS))
+        corpus.rarity = corpus.rarity._replace(**self._pieces)
         return corpus

@@ -12,8 +12,8 @@ from mfdmatch._native import Array, helper, kernel
 from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.frequencies import value_counts
+from mfdmatch.comparing.alignment import Letters, edit_similarity
 from mfdmatch.paper.chunks import score_in_chunks
-from mfdmatch.paper.similarity import Letters, edit_similarity
 from mfdmatch.paper.spelling import spell_values
 from mfdmatch.pipeline.corpus import Corpus
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.comparing.compare import Comparer
-from mfdmatch.comparing.measures import SIMILARITY, Workspace
+from mfdmatch.comparing.measures import Workspace
+from mfdmatch.comparing.vector import SIMILARITY
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.rules.limits import KEPT
 
@@ -13,10 +14,10 @@ ALIKE = 0.5
 
 
 class _LenientComparer(Comparer):
-    def dependency_verdicts(self, pairs: Array, facets: Array, corpus: Workspace) -> Array:
+    def dependency_verdicts(self, pairs: Array, facets: Array, space: Workspace) -> Array:
         facets = facets.copy()
         facets[:, :, SIMILARITY] = (facets[:, :, SIMILARITY] >= int(ALIKE * 255)) * np.uint8(255)
-        return super().dependency_verdicts(pairs, facets, corpus)
+        return super().dependency_verdicts(pairs, facets, space)
 
 
 class Tolerances:
@@ -32,5 +33,5 @@ class Tolerances:
         comparer = self._comparer
         kept = np.zeros((len(pairs), comparer.plan.evidence), np.bool_)
         if len(comparer.how.columns):
-            kept[:, comparer.how.columns] = comparer.compare(pairs).dependencies == KEPT
+            kept[:, comparer.how.columns] = comparer.compare(pairs, closely=False).dependencies == KEPT
         return kept

@@ -5,50 +5,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, kernel
+from mfdmatch._native import Array, kernel
 from mfdmatch.columns.distinct import strings_of
 from mfdmatch.columns.edits import Scratch, new_scratch
+from mfdmatch.comparing.alignment import BY_BIGRAMS, BY_EDITS, Bitmaps, Letters, align
 from mfdmatch.paper.chunks import score_in_chunks
-from mfdmatch.paper.similarity import Bitmaps, Letters, edit_similarity, jaccard
 from mfdmatch.paper.tolerances import Tolerances
 from mfdmatch.paper.words import Words, words_of
 from mfdmatch.pipeline.corpus import Corpus
 
-MOST_WORDS = 64  # compared of one value
+MOST_WORDS = 64  # compared of one value: a bit each
 
 
 class _Matcher(NamedTuple):
     words: Words
-    bigrams: bool
+    way: int
     letters: Letters
     bitmaps: Bitmaps
     weights: Array  # from here on, for each column
     exact: Array  # whether the rules say that only equal values are alike
 
 
-@helper
-def _align(matcher: _Matcher, left: Array, right: Array, best: Array, partners: Array, scratch: Scratch) -> None:
-    """For each term of `left` and then of `right`: the most similar term of the other, and how similar."""
-    for at in range(len(left) + len(right)):
-        best[at] = -1.0
-    for i in range(len(left)):
-        for j in range(len(right)):
-            a, b, other = left[i], right[j], len(left) + j
-            if best[i] < 1 or best[other] < 1:
-                alike = (
-                    jaccard(matcher.bitmaps, a, b)
-                    if matcher.bigrams
-                    else edit_similarity(matcher.letters, a, b, scratch)
-                )
-                if alike > best[i]:
-                    best[i], partners[i] = alike, b
-                if alike > best[other]:
-                    best[other], partners[other] = alike, a
-
-
 @kernel
 def _score(
-    matcher: _Matcher, pairs: Array, kept: Array, best: Array, partners: Array, scratch: Scratch, out: Array
+    matcher: _Matcher,
+    pairs: Array,
+    kept: Array,
+    every: Array,
+    best: Array,
+    partners: Array,
+    scratch: Scratch,
+    out: Array,
 ) -> None:
     words = matcher.words
     for pair in range(len(pairs)):
@@ -59,12 +46,16 @@ def _score(
             right = words.terms[words.starts[max(b, 0)] : words.starts[b + 1]][:MOST_WORDS]
             if not (len(left) and len(right)):
                 continue
+            for at in range(len(left)):
+                every[at] = (2 << len(right) - 1) - 1
             if a != b:
-                _align(matcher, left, right, best, partners, scratch)
+                align(matcher.letters, matcher.bitmaps, matcher.way, left, right, every, best, partners, scratch)
             equal = a == b or kept[pair, column]
             for at in range(len(left) + len(right)):
                 term = left[at] if at < len(left) else right[at - len(left)]
-                frequency = (words.frequencies[term] + words.frequencies[term if a == b else partners[at]]) / 2
+                place = at if a == b else partners[at]
+                partner = left[place] if place < len(left) else right[place - len(left)]
+                frequency = (words.frequencies[term] + words.frequencies[partner]) / 2
                 # A term of every record weighs nothing; the little added keeps the sum above 0.
                 weight = matcher.weights[column] * (math.log(words.total / frequency) + 1e-12)
                 agreed += weight * (1.0 if equal else 0.0 if matcher.exact[column] else best[at])
@@ -78,10 +69,14 @@ def weighted_scores(corpus: Corpus, pairs: Array, bigrams: bool) -> Array:
     letters = Letters.of(text)
     bitmaps = Bitmaps.of(letters if bigrams else Letters.of(strings_of([])))
     exact = np.array([way == "equality" for way in plan.comparators])
-    matcher = _Matcher(words, bigrams, letters, bitmaps, np.array(plan.weights, np.float64), exact)
+    matcher = _Matcher(
+        words, BY_BIGRAMS if bigrams else BY_EDITS, letters, bitmaps, np.array(plan.weights, np.float64), exact
+    )
 
     def write_scores(chunk: Array, out: Array) -> None:
         best, partners = np.empty(2 * MOST_WORDS), np.empty(2 * MOST_WORDS, np.int32)
-        _score(matcher, chunk, tolerances.kept(chunk), best, partners, new_scratch(), out)
+        _score(
+            matcher, chunk, tolerances.kept(chunk), np.empty(MOST_WORDS, np.int64), best, partners, new_scratch(), out
+        )
 
     return score_in_chunks(pairs, write_scores)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
-from mfdmatch.pipeline.clusters import THRESHOLD, decide, plausible_components
+from mfdmatch.pipeline.clusters import THRESHOLD, decide, doubts_about, plausible_components, verdict_on
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
@@ -24,8 +24,13 @@ def apply(corpus: Corpus, model: Model, options: Options, stages: Stages) -> Out
         scored, vetoed = without_vetoed(corpus.job, score_pairs(corpus, model, pairs), 0.0)
     with stages("decide", "weighing pairs against their rivals"):
         components = plausible_components(corpus, model, scored)
+        compared = len(pairs)
+        del pairs, scored
     with stages("cluster", "clustering"):
         clustering = decide(corpus, model, components, threshold)
     clustering = replace(clustering, overruled=clustering.overruled + vetoed)
+    verdict = verdict_on(corpus.job, model, doubts_about(corpus, components, clustering))
     own_scores = partial(match_probabilities, corpus, model)
-    return Outcome(corpus, model, clustering, "auto", threshold, model.cardinality, blockers, len(pairs), own_scores)
+    return Outcome(
+        corpus, model, clustering, "auto", threshold, model.cardinality, blockers, compared, own_scores, verdict
+    )

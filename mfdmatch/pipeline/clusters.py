@@ -1,5 +1,6 @@
 """From log odds to clusters. Everything here looks only inside connected groups of plausible pairs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,20 +11,25 @@ from mfdmatch.clustering.graph import graph_of, open_triangles
 from mfdmatch.clustering.linkage import Linker
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.records import Records
-from mfdmatch.comparing.compare import GAP, WHOLE_ROW
-from mfdmatch.comparing.measures import EQUAL, LEVEL
+from mfdmatch.comparing.comparisons import GAP, WHOLE_ROW
+from mfdmatch.comparing.vector import EQUAL, LEVEL
 from mfdmatch.pipeline.constraints import Clustering, Components, Scored, connect, settle
 from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
-from mfdmatch.scoring.cores import Rivals, Verdict, describe_cores
-from mfdmatch.scoring.network import predict, shipped_networks, sigmoid
+from mfdmatch.scoring.cores import Consensus, Rivals, describe_cores
+from mfdmatch.scoring.network import Features, predict, shipped_networks, sigmoid
 from mfdmatch.scoring.refine import PLAUSIBLE, surroundings
-from mfdmatch.scoring.weights import score, shortfall
+from mfdmatch.scoring.teacher import rate_facts
+from mfdmatch.scoring.verdict import Doubts, Verdict, doubts_of
+from mfdmatch.scoring.weights import shortfalls
+
+CoreJudge = Callable[[Rivals, Array], Array]  # given also each node's core, the probability of each edge
 
 THRESHOLD = 0.4  # F1 is highest a little below even odds
 # For each pass that forms cores: its threshold, and the weight of unseen pairs (see Linker.link).
-CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.03
+_CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.03
 
 
 def close_triangles(corpus: Corpus, model: Model, components: Components) -> Components:
@@ -40,47 +46,73 @@ def plausible_components(corpus: Corpus, model: Model, scored: Scored) -> Compon
     return close_triangles(corpus, model, connect(corpus.job, scored, PLAUSIBLE, model.cardinality))
 
 
-def rival_cores(corpus: Corpus, model: Model, components: Components, chances: Array, core_of: Array) -> Rivals:
-    def judge(consensus: Records, pairs: Array, firmness: Array) -> Verdict:
-        comparer = replace(corpus.comparer(model.swaps), records=consensus)
-        compared = comparer.compare_all(pairs)
-        columns = comparer.how.columns
-        firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, columns] * (columns != WHOLE_ROW)
-        quantities = comparer.how.comparators == GAP
-        losses = [
-            shortfall(model.weights, compared, np.ascontiguousarray(firm * kind)) for kind in (quantities, ~quantities)
-        ]
-        return Verdict(score(model.weights, compared), np.array(losses), firm, compared.facets[:, :, LEVEL] > EQUAL)
+def table_facts(job: Job, model: Model) -> Features:
+    return {"table: two files": float(job.records.two_files), **rate_facts(model.match_rates)}
 
+
+def pair_features(corpus: Corpus, model: Model, components: Components) -> Features:
+    return surroundings(components.graph, components.scores, model.cardinality) | table_facts(corpus.job, model)
+
+
+def _rival_cores(corpus: Corpus, model: Model, components: Components, chances: Array, core_of: Array) -> Rivals:
+    def judge(consensus: Records, pairs: Array, firmness: Array) -> Consensus:
+        comparer = replace(corpus.comparer(model.swaps), records=consensus)
+        compared, columns = comparer.compare_all(pairs), comparer.how.columns
+        firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, columns] * (columns != WHOLE_ROW)
+        lost, quantities = firm * shortfalls(model.scorer.weights, compared), comparer.how.comparators == GAP
+        return Consensus(
+            logits=model.scorer.log_odds(compared),
+            losses=np.array([lost[:, quantities].sum(axis=1), lost[:, ~quantities].sum(axis=1)]),
+            surprises=firm**2 * (compared.facets[:, :, LEVEL] > EQUAL) * -np.log(model.disagreement + 0.01),
+        )
+
+    records, graph, facts = components.groups.records, components.graph, table_facts(corpus.job, model)
     return describe_cores(
-        corpus.job.records,
-        corpus.rarity,
-        components.groups.records,
-        components.graph,
-        components.scores,
-        chances,
-        core_of,
-        model.company,
-        judge,
+        corpus.job.records, corpus.rarity, records, graph, components.scores, chances, core_of, facts, judge
     )
 
 
-def pair_features(components: Components, model: Model, two_files: bool) -> Array:
-    return surroundings(components.graph, components.scores, two_files, model.cardinality, model.company)
+def _disputed_pairs(job: Job, components: Components, chances: Array) -> Array:
+    """The pairs of the weaker record of each two that are labelled different.
+
+    It joins last. If both drew others to them from the start, one label would cut a good cluster in half.
+    """
+    apart, graph = components.groups.node_of[job.labels.different], components.graph
+    if not len(apart := apart[(apart >= 0).all(axis=1)]):
+        return np.empty(0, np.intp)
+    ties, waits = np.bincount(graph.pairs.ravel(), np.repeat(chances, 2), graph.size), np.zeros(graph.size, np.bool_)
+    waits[apart[np.arange(len(apart)), ties[apart].argmin(axis=1)]] = True
+    return np.flatnonzero(waits[graph.pairs].any(axis=1))
 
 
-def decide(corpus: Corpus, model: Model, components: Components, threshold: float) -> Clustering:
-    """Turn log odds into chances and cluster: first the safe cores, then those by their pooled values."""
-    job, networks = corpus.job, shipped_networks()
-    chances = sigmoid(predict(networks["refine"], pair_features(components, model, job.records.two_files)))
+def decide(
+    corpus: Corpus, model: Model, components: Components, threshold: float, judge_cores: CoreJudge | None = None
+) -> Clustering:
+    """Turn log odds into probabilities and cluster: first the safe cores, then those by their pooled values.
+
+    `judge_cores` stands in for the model's network while that is being fitted.
+    """
+    chances = sigmoid(predict(model.refine, pair_features(corpus, model, components)))
 
     def link(linker: Linker) -> Array:
-        scores = chances.copy()
-        for bar, unseen in CORE_PASSES if model.cardinality != "1:1" else ():
+        scores, waiting = chances.copy(), _disputed_pairs(corpus.job, components, chances)
+        for bar, unseen in _CORE_PASSES if model.cardinality != "1:1" else ():
+            scores[waiting] = np.minimum(scores[waiting], _CORE_PASSES[-1][0] - 0.01)
             linker.link(scores, max(bar, threshold), unseen)
-            rivals = rival_cores(corpus, model, components, chances, linker.cluster_of)
-            scores[rivals.edges] = rivals.chances(networks["cores"])
+            rivals = _rival_cores(corpus, model, components, chances, linker.cluster_of)
+            scores[rivals.edges] = (
+                judge_cores(rivals, linker.cluster_of) if judge_cores else rivals.chances(model.cores)
+            )
         linker.link(scores, threshold, _LAST_UNSEEN)
         return scores
 
-    return settle(job, components, threshold, model.cardinality, link)
+    return settle(corpus.job, components, threshold, model.cardinality, link)
+
+
+def doubts_about(corpus: Corpus, components: Components, clustering: Clustering) -> Doubts:
+    rows = np.bincount(corpus.job.record_of_row)
+    return doubts_of(*clustering.scored, components.scores, clustering.cluster_of, rows)
+
+
+def verdict_on(job: Job, model: Model, doubts: Doubts) -> Verdict:
+    return Verdict.of(doubts, table_facts(job, model), shipped_networks())

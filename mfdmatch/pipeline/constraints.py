@@ -107,7 +107,11 @@ def start_linking(job: Job, components: Components, cardinality: str) -> tuple[L
     """A linker that has made the forced merges, and what stood against each of those."""
     groups, apart = components.groups, components.groups.node_of[job.labels.different]
     guarantees = Guarantees(
-        job.records, groups.records, job.plan.guards, apart[(apart >= 0).all(axis=1)], one_per_file(cardinality)
+        job.records,
+        groups.records,
+        job.plan.guards,
+        graph_of(apart[(apart >= 0).all(axis=1)], len(groups.records)),
+        one_per_file(cardinality),
     )
     linker, sure = Linker(components.graph, guarantees, groups.starts), components.forced_nodes
     return linker, linker.force(sure, np.arange(len(sure)) < len(job.labels.same))

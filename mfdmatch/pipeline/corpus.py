@@ -1,21 +1,35 @@
 """A job's records with their frequencies applied: ready to be compared and searched."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.index import Index, build_index
+from mfdmatch.blocking.learn_keys import Population
 from mfdmatch.blocking.neighbours import RANKS, nearest_records
 from mfdmatch.blocking.pairs import neighbour_keys
 from mfdmatch.blocking.terms import choose_terms
-from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of
-from mfdmatch.columns.records import HANDFUL
-from mfdmatch.comparing.compare import Comparer, plan_comparisons, pooled_columns
+from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of, with_habits
+from mfdmatch.columns.meaning import IDENTIFIER, PERSON_NAMES
+from mfdmatch.columns.normalise import JOINT
+from mfdmatch.columns.records import first_records
+from mfdmatch.comparing.compare import Comparer
+from mfdmatch.comparing.comparisons import plan_comparisons, pooled_columns
 from mfdmatch.pipeline.job import Job
 
 SMALL = 12_000  # up to this many records, the neighbour search is cheap enough to run for all
 _SEARCH_WORK = 20_000_000  # postings read in one search, while each query gets from 1,000 to 12,000
+
+
+def _has_terms(job: Job, column: int) -> bool:
+    """Whether a column that is compared by edits is worth matching term by term too."""
+    if job.plan.comparators[column] != "edits":
+        return False
+    values = job.records.codes[first_records(job.records.file_sizes, 500), column]
+    text = job.records.text.take(values[values >= 0])
+    return job.plan.meanings[column] in (*PERSON_NAMES, IDENTIFIER) or 10 * int((text.data <= JOINT).sum()) > text.size
 
 
 class Corpus:
@@ -23,8 +37,14 @@ class Corpus:
         self.job, plan = job, job.plan
         pooled = pooled_columns(plan)
         by_words = [way == "words" or at in pooled for at, way in enumerate(plan.comparators)]
-        self.frequencies = frequencies or fit_frequencies(job.records, by_words)
+        by_terms = [words or _has_terms(job, at) for at, words in enumerate(by_words)] if not frequencies else []
+        self.frequencies = frequencies or fit_frequencies(job.records, by_words, by_terms)
         self.rarity = rarity_of(job.records, self.frequencies)
+        self.population = Population(job.records.file_sizes, job.records.file_sizes)
+
+    def learn_habits(self, swaps: list[tuple[int, int]], near: Array) -> None:
+        self.frequencies = replace(self.frequencies, habits=self.comparer(swaps).term_habits(near))
+        self.rarity = with_habits(self.rarity, self.frequencies)
 
     @cached_property
     def index(self) -> Index:
@@ -41,7 +61,7 @@ class Corpus:
 
     def neighbours(self, queries: Array, ranks: Array) -> Array:
         records = self.job.records
-        if records.size <= HANDFUL:  # every record is every other's neighbour
+        if records.size <= len(RANKS):  # every record is every other's neighbour
             others = np.arange(records.size, dtype=np.int32)
             same_file = (queries[:, None] < records.first_file) == (others < records.first_file)
             found = np.where(same_file if records.two_files else queries[:, None] == others, -1, others)

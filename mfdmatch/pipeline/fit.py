@@ -1,4 +1,4 @@
-"""Fit a model: the weights on a sample of neighbourhoods, then the keys that find its matches."""
+"""Fit a model: sample neighbourhoods, estimate the match weights on them, and learn keys that find the matches."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,68 +10,84 @@ from mfdmatch.blocking.keys import Key, key_pairs
 from mfdmatch.blocking.learn_keys import Matches, learn_keys
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys, pairs_of
-from mfdmatch.blocking.terms import choose_terms
 from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.comparing.compare import WHOLE_ROW, find_swaps
+from mfdmatch.comparing.comparisons import WHOLE_ROW, find_swaps
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.constraints import Scored
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
 from mfdmatch.scoring.evidence import estimate_evidence
-from mfdmatch.scoring.network import shipped_networks
+from mfdmatch.scoring.interactions import Interactions
+from mfdmatch.scoring.network import Network, shipped_networks
 from mfdmatch.scoring.refine import PLAUSIBLE
 from mfdmatch.scoring.sample import ANCHORS, Sample, choose_anchors, draw_sample
-from mfdmatch.scoring.scorer import HOPELESS
-from mfdmatch.scoring.teacher import Estimate, seed, teach
+from mfdmatch.scoring.scorer import HOPELESS, Scorer
+from mfdmatch.scoring.teacher import Belief, Estimate, seed, teach
 from mfdmatch.scoring.weights import WIDTH, Weights
+
+Networks = dict[str, Network]
 
 _ENOUGH_SEEDS = 100  # strong pairs among the anchors; with fewer, duplicates are too rare for a blind sample
 _SOUGHT = 900
+_WORTH_FINDING = 0.2  # the probability from which a pair is one that keys should find
 
 
-def sample_of(corpus: Corpus, sought: Array | None = None) -> tuple[Sample, list[tuple[int, int]]]:
-    """The pairs to fit on, and the columns that are found to be swapped in some rows. Prospects are anchors too."""
-    job = corpus.job
-    anchors = choose_anchors(job.records)
-    if sought is not None:
-        anchors = sorted_unique(np.concatenate([anchors[: ANCHORS // 2], sought]))
-    found = corpus.neighbours(anchors, RANKS)
-    swaps = find_swaps(job.records, job.plan, pairs_of(neighbour_keys(anchors, found[:, :2])))
-    comparer = corpus.comparer(swaps)
-    if not len(comparer.how.columns):
+def fit(corpus: Corpus, cardinality: str = "auto", networks: Networks | None = None) -> Model:
+    networks = networks or shipped_networks()
+    if not has_pairs(corpus.job):
+        return blank_model(corpus, cardinality, networks)
+    sample, belief = training_sample(corpus)
+    if not len(sample.anchored):
+        return blank_model(corpus, cardinality, networks)
+    return model_from(corpus, sample, teach(sample, belief, networks, cardinality), networks)
+
+
+def training_sample(corpus: Corpus) -> tuple[Sample, Belief]:
+    """A blind sample or, where that shows too few duplicates to learn from, one that has sought them out; seeded."""
+    sample = sample_of(corpus)
+    belief, records = seed(sample), corpus.job.records
+    if (prior := prior_model(corpus, sample, belief)) is None:
+        return sample, belief
+    scored = score_pairs(corpus, prior, pairs_of(key_pairs(records, corpus.rarity, prior.keys)))
+    sample = sample_of(corpus, likely_duplicates(scored, records.size))
+    return sample, seed(sample)
+
+
+def sample_of(corpus: Corpus, sought: Array | None = None) -> Sample:
+    """Anchors with their neighbours. The nearest also show which columns swap, and which terms are optional."""
+    job, anchors = corpus.job, choose_anchors(corpus.job.records)
+    if not len(corpus.comparer([]).how.columns):
         names = " and ".join(table.name for table in job.rows.tables)
         raise MfdmatchError(
             f"{names} have no column in common. Say which go together in a rules file: `pair A with B`."
         )
+    if sought is not None:
+        anchors = sorted_unique(np.concatenate([anchors[: ANCHORS // 2], sought]))
     search = partial(corpus.neighbours, ranks=RANKS)
-    sample = draw_sample(comparer, anchors, found, search, job.labels.same, job.labels.different)
-    return replace(sample, sought_out=sought is not None), swaps
+    found = search(anchors)
+    nearest = pairs_of(neighbour_keys(anchors, found[:, :2]))
+    swaps = find_swaps(job.records, job.plan, nearest)
+    corpus.learn_habits(swaps, nearest)
+    sample = draw_sample(corpus.comparer(swaps), anchors, found, search, swaps, max(corpus.population.sizes))
+    return replace(sample, sought_out=sought is not None)
 
 
-def _keys(
-    corpus: Corpus, sample: Sample, swaps: list[tuple[int, int]], chances: Array, importance: Array
-) -> tuple[list[Key], float]:
-    likely = (chances > 0.2) & (sample.anchored > 0)
-    pairs, chances = sample.graph.pairs[likely], chances[likely]
-    degrees = np.bincount(pairs.ravel(), np.repeat(chances, 2), sample.graph.size)[pairs].max(axis=1, initial=0)
-    matches = Matches(sample.records[pairs], chances / np.sqrt(np.maximum(degrees, 1)))
-    compared = corpus.comparer(swaps).how.columns[np.argsort(-importance, kind="stable")]
-    columns = compared[compared != WHOLE_ROW].tolist()
-    return learn_keys(corpus.job.records, corpus.rarity, columns, matches, corpus.frequencies.records)
-
-
-def prior_model(corpus: Corpus, sample: Sample, swaps: list[tuple[int, int]], total: int) -> Model | None:
+def prior_model(corpus: Corpus, sample: Sample, seeds: Belief) -> Model | None:
     """A model from prior evidence alone, to look for duplicates with; None if the sample has enough of them."""
-    if total < 3 * sample.anchors or not len(sample.anchored):
-        return None
-    strong = (seed(sample).chances > 0.6) & (sample.anchored > 0)
-    if strong.sum() >= _ENOUGH_SEEDS:
+    strong, sizes = (seeds.chances > 0.6) & (sample.anchored > 0), corpus.population.sizes
+    if (min(sizes) or max(sizes)) < 3 * sample.anchors or not len(strong) or strong.sum() >= _ENOUGH_SEEDS:
         return None
     evidence = estimate_evidence(sample, np.zeros(len(strong), np.float32))
-    keys, recall = _keys(corpus, sample, swaps, strong.astype(np.float32), evidence.importance)
-    job = corpus.job
-    return Model(job.rules, job.schema, corpus.frequencies, [], swaps, evidence.as_weights(), keys, recall, "n:m")
+    keys, recall = _keys(corpus, sample, strong.astype(np.float32), evidence.importance)
+    blank = blank_model(corpus, "n:m", shipped_networks())
+    return replace(
+        blank,
+        swaps=sample.swaps,
+        scorer=_screened(corpus, sample, Scorer(evidence.as_weights())),
+        keys=keys,
+        key_recall=recall,
+    )
 
 
 def likely_duplicates(scored: Scored, total: int) -> Array:
@@ -81,42 +97,54 @@ def likely_duplicates(scored: Scored, total: int) -> Array:
     return scored.pairs[order[ranks[ranks < len(order)]], 0]
 
 
-def training_sample(corpus: Corpus) -> tuple[Sample, list[tuple[int, int]]]:
-    """A blind sample or, where that shows too few duplicates to learn from, one that has sought them out."""
-    records, (sample, swaps) = corpus.job.records, sample_of(corpus)
-    scout = prior_model(
-        corpus, sample, swaps, min(records.first_file, records.size - records.first_file) or records.size
+def _keys(corpus: Corpus, sample: Sample, chances: Array, importance: Array) -> tuple[list[Key], float]:
+    pairs = sample.records[sample.graph.pairs]
+    return keys_for(corpus, pairs, chances * (sample.anchored > 0), importance)
+
+
+def keys_for(corpus: Corpus, pairs: Array, chances: Array, importance: Array) -> tuple[list[Key], float]:
+    """Keys that find these likely matches, and the share of them that they should find."""
+    pairs, chances = pairs[chances > _WORTH_FINDING], chances[chances > _WORTH_FINDING]
+    ends = np.unique(pairs, return_inverse=True)[1].reshape(-1, 2)
+    degrees = np.bincount(ends.ravel(), np.repeat(chances, 2))[ends].max(axis=1, initial=1)
+    compared = corpus.comparer([]).how.columns[np.argsort(-importance, kind="stable")]
+    columns, matches = compared[compared != WHOLE_ROW].tolist(), Matches(pairs, chances / np.sqrt(degrees))
+    return learn_keys(corpus.job.records, corpus.rarity, columns, matches, corpus.population)
+
+
+def _screened(corpus: Corpus, sample: Sample, scorer: Scorer) -> Scorer:
+    return scorer.screened(corpus.comparer(sample.swaps), sample.records[sample.graph.pairs], sample.compared)
+
+
+def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Networks) -> Model:
+    large = corpus.frequencies.records > SMALL
+    scorer = Scorer(estimate.weights, Interactions.of(estimate.description, networks["pair"]))
+    keys, recall = _keys(corpus, sample, estimate.chances, estimate.importance) if large else ([], 0.0)
+    return replace(
+        blank_model(corpus, estimate.cardinality, networks),
+        swaps=sample.swaps,
+        scorer=_screened(corpus, sample, scorer) if large else scorer,
+        keys=keys,
+        key_recall=recall,
+        match_rates=estimate.match_rates,
+        disagreement=estimate.disagreement,
     )
-    if scout is None:
-        return sample, swaps
-    scored = score_pairs(corpus, scout, pairs_of(key_pairs(records, corpus.rarity, scout.keys)))
-    return sample_of(corpus, likely_duplicates(scored, records.size))
 
 
-def model_from(corpus: Corpus, sample: Sample, swaps: list[tuple[int, int]], estimate: Estimate) -> Model:
-    job, large = corpus.job, corpus.frequencies.records > SMALL
-    keys, recall = _keys(corpus, sample, swaps, estimate.chances, estimate.importance) if large else ([], 0.0)
-    terms = choose_terms(job.records, corpus.frequencies, job.plan.comparators)
+def blank_model(corpus: Corpus, cardinality: str, networks: Networks) -> Model:
+    """A model that matches nothing."""
+    comparisons = len(corpus.comparer([]).how.columns)
     return Model(
-        job.rules,
-        job.schema,
-        corpus.frequencies,
-        terms,
-        swaps,
-        estimate.weights,
-        keys,
-        recall,
-        estimate.cardinality,
-        estimate.match_rates,
+        rules=corpus.job.rules,
+        schema=corpus.job.schema,
+        frequencies=corpus.frequencies,
+        swaps=[],
+        scorer=Scorer(Weights(np.zeros((comparisons, WIDTH), np.float32), PLAUSIBLE - 1)),
+        keys=[],
+        key_recall=0.0,
+        cardinality=cardinality.replace("auto", "n:m"),
+        match_rates=(0.0, 0.0),
+        disagreement=np.ones(comparisons, np.float32),
+        refine=networks["refine"],
+        cores=networks["cores"],
     )
-
-
-def fit(corpus: Corpus, cardinality: str = "auto") -> Model:
-    job = corpus.job
-    sample, swaps = training_sample(corpus) if has_pairs(job) else (None, [])
-    if sample is None or not len(sample.anchored):
-        weights = Weights(np.zeros((len(corpus.comparer([]).how.columns), WIDTH), np.float32), PLAUSIBLE - 1)
-        return Model(
-            job.rules, job.schema, corpus.frequencies, [], [], weights, [], 0.0, cardinality.replace("auto", "n:m")
-        )
-    return model_from(corpus, sample, swaps, teach(sample, shipped_networks(), cardinality))

@@ -121,6 +121,9 @@ class Labels:
     def none(cls) -> "Labels":
         return cls(no_pairs(), no_pairs())
 
+    def __len__(self) -> int:
+        return len(self.same) + len(self.different)
+
     def mapped(self, numbers: Array) -> "Labels":
         """The same pairs under other numbers, lower first, in an order that depends on those alone."""
         same, different = (np.sort(numbers[pairs], axis=1).astype(np.int32) for pairs in (self.same, self.different))

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key
-from mfdmatch.blocking.terms import TermChoice
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.rules.bind import Schema
 from mfdmatch.rules.statements import Rules
-from mfdmatch.scoring.weights import Weights
+from mfdmatch.scoring.network import Network
+from mfdmatch.scoring.scorer import Scorer
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,13 @@ class Model:
     rules: Rules
     schema: Schema
     frequencies: Frequencies
-    terms: list[TermChoice]
     swaps: list[tuple[int, int]]  # columns whose values turn up in each other's place
-    weights: Weights
+    scorer: Scorer
     keys: list[Key]
     key_recall: float  # the share of matches that the keys should find
     cardinality: str  # 1:1, n:1, 1:n or n:m; one file is n:m
-    company: tuple[float, float] = (0.0, 0.0)  # how many records have matches, and how many matches they have
+    match_rates: tuple[float, float]  # how many records have matches, and how many matches they have
+    disagreement: Array  # for each comparison: the share of matches that differ in it
+    # The shipped networks that clustering needs, as they were when it was fitted:
+    refine: Network
+    cores: Network

@@ -1,9 +1,12 @@
-"""One job under the default method: count values, fit a model unless one is given, and apply it."""
+"""One job: count values, fit a model unless one is given, apply it, and learn from labels."""
 
+from dataclasses import replace
+
+from mfdmatch.pipeline.answers import Teaching, with_labels
 from mfdmatch.pipeline.apply import apply
-from mfdmatch.pipeline.corpus import Corpus
+from mfdmatch.pipeline.corpus import Corpus, has_pairs
 from mfdmatch.pipeline.fit import fit
-from mfdmatch.pipeline.job import Job
+from mfdmatch.pipeline.job import Job, Labels
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.outcome import Outcome
@@ -13,6 +16,23 @@ from mfdmatch.pipeline.timing import Stages
 def run(job: Job, options: Options, stages: Stages, model: Model | None = None) -> Outcome:
     with stages("frequencies", "counting values"):
         corpus = Corpus(job, model.frequencies if model else None)
+    if model:
+        return apply(corpus, model, options, stages)
     with stages("fit", "fitting the weights"):
-        model = model or fit(corpus, options.cardinality)
-    return apply(corpus, model, options, stages)
+        model = fit(corpus, options.cardinality)
+    if not job.labels or not has_pairs(job):
+        return apply(corpus, model, options, stages)
+    return answered(teaching_for(corpus, model, options, stages), job.labels, options, stages)
+
+
+def teaching_for(corpus: Corpus, model: Model, options: Options, stages: Stages) -> Teaching:
+    unanswered = apply(with_labels(corpus, Labels.none()), model, options, stages)
+    with stages("fit", "learning from the labels"):
+        return Teaching(unanswered)
+
+
+def answered(teaching: Teaching, labels: Labels, options: Options, stages: Stages) -> Outcome:
+    """`labels` are pairs of records."""
+    with stages("fit", "learning from the labels"):
+        model = teaching.corrected(labels)
+    return replace(apply(with_labels(teaching.unanswered.corpus, labels), model, options, stages), taught_by=teaching)

@@ -10,7 +10,6 @@ from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.limits import BROKEN, judge
 from mfdmatch.scoring.network import sigmoid
-from mfdmatch.scoring.scorer import Scorer
 from mfdmatch.terminal import progress
 
 _CHUNK = 32_768
@@ -18,13 +17,13 @@ _CHUNK = 32_768
 
 def score_pairs(corpus: Corpus, model: Model, pairs: Array) -> Scored:
     """Each pair's log odds, from its own cells alone."""
-    scorer, logits = Scorer(corpus.comparer(model.swaps), model.weights), np.empty(len(pairs), np.float32)
+    comparer, logits = corpus.comparer(model.swaps), np.empty(len(pairs), np.float32)
 
     def work(start: int, stop: int) -> None:
         progress(f"comparing pairs, {start:,} of {len(pairs):,}")
-        logits[start:stop] = scorer.log_odds(pairs[start:stop])
+        logits[start:stop] = model.scorer.score(comparer, pairs[start:stop])
 
-    in_chunks(work, len(pairs), _CHUNK)
+    in_chunks(work, len(pairs), _CHUNK if model.scorer.screen else _CHUNK // 8)
     return Scored(pairs, logits)
 
 

@@ -85,7 +85,11 @@ def _placed(outcome: Outcome, rows: Array, earlier: Array) -> Array:
     apart, sure = (node_of[own[(own >= 0).all(axis=1)]] for own in (apart, sure[sure[:, 0] != sure[:, 1]]))
     extended, guards = _with_earlier_cluster(job, records, old)
     guarantees = Guarantees(
-        extended, groups.records, guards, apart[(apart >= 0).all(axis=1)], one_per_file(outcome.cardinality)
+        extended,
+        groups.records,
+        guards,
+        graph_of(apart[(apart >= 0).all(axis=1)], len(groups.records)),
+        one_per_file(outcome.cardinality),
     )
     linker = Linker(graph_of(node_of[pairs], len(groups.records)), guarantees, groups.starts)
     unconditional = sum(int((own[:, 0] != own[:, 1]).sum()) for own in (held, copies, labelled))

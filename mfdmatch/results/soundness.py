@@ -7,10 +7,12 @@ from mfdmatch.columns.column import TEXT_KINDS
 from mfdmatch.columns.frequencies import RAREST, Frequencies
 from mfdmatch.columns.grams import GRAM_SLOTS
 from mfdmatch.columns.meaning import MEANINGS
-from mfdmatch.comparing.compare import plan_comparisons
+from mfdmatch.comparing.comparisons import plan_comparisons
+from mfdmatch.comparing.glance import STATES
 from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.plan import make_plan
 from mfdmatch.rules.statements import KINDS
+from mfdmatch.scoring.cells import UNITS
 from mfdmatch.scoring.weights import WIDTH
 
 _ROLES = ("evidence", "id", "ignored", "empty", "constant", "surplus")
@@ -56,9 +58,40 @@ def _check_frequencies(frequencies: Frequencies, columns: int) -> None:
         expect(_is_vector(counts.counts, "iu") and 0 <= counts.present <= frequencies.records, "a count")
         expect(((counts.counts >= RAREST) & (counts.counts <= counts.present)).all(), "a count")
         expect(_is_vector(counts.grams, "iu") and len(counts.grams) in (0, GRAM_SLOTS), "a list of grams")
+        expect(_is_vector(counts.terms, "iu") and len(counts.terms).bit_count() <= 1, "a list of terms")
+    slots = [len(counts.terms) for counts in frequencies.counts if len(counts.terms)]
+    expect(len(set(slots)) <= 1, "a list of terms")
+    rows = len(slots) + any(len(counts.terms) and len(counts.grams) for counts in frequencies.counts)
+    places, rates = frequencies.habits
+    expect(
+        _is_vector(places, "i") and ((places >= 0) & (places < rows * max(slots, default=0))).all(), "a term's place"
+    )
+    expect(rates.shape == (len(places), 2) and rates.dtype == np.uint8, "a term's rates")
     for scale in frequencies.scales:
         expect(_is_vector(scale.quantiles, "f") and (np.diff(scale.quantiles) >= 0).all(), "a list of quantiles")
         expect(scale.unit > 0, "a unit")
+
+
+def _is_floats(array: Array, *shape: int) -> bool:
+    return array.shape == shape and array.dtype == np.float32 and bool(np.isfinite(array).all())
+
+
+def _check_networks(model: Model, comparisons: int) -> None:
+    expect(_is_floats(model.disagreement, comparisons) and (model.disagreement >= 0).all(), "a rate of disagreement")
+    if screen := model.scorer.screen:
+        expect(_is_floats(screen.table, comparisons, STATES), "the screen")
+    if correction := model.scorer.correction:
+        expect(_is_floats(correction.weights.table, comparisons, WIDTH), "the correction")
+    networks = [model.refine, model.cores]
+    if model.scorer.interactions:
+        (tables, shares), network = model.scorer.interactions
+        expect(_is_floats(tables, comparisons, WIDTH, UNITS) and _is_floats(shares, comparisons, 2), "a table of units")
+        networks.append(network)
+    for network in networks:
+        units = len(network.output)
+        expect(
+            _is_floats(network.hidden, units, len(network.reads) + 1) and _is_floats(network.output, units), "a network"
+        )
 
 
 def check_model(model: Model) -> None:
@@ -66,14 +99,12 @@ def check_model(model: Model) -> None:
     plan = make_plan(model.schema, model.rules, _check_schema(model) == 2)
     columns = range(plan.evidence)
     _check_frequencies(model.frequencies, plan.evidence)
-    expect(len(model.terms) in (0, plan.evidence), "the number of term choices")
-    for choice in model.terms:
-        expect(len(choice.buckets) <= 8 and all(0 < count <= _MOST_BUCKETS for count in choice.buckets), "a bucket")
     texts = [at for at in columns if model.schema[plan.fields[at][0]].kind in TEXT_KINDS]
     expect(all(column in texts for swap in model.swaps for column in swap), "a swapped column")
-    table, comparisons = model.weights.table, len(plan_comparisons(plan, model.swaps).columns)
+    table, comparisons = model.scorer.weights.table, len(plan_comparisons(plan, model.swaps).columns)
     expect(table.shape == (comparisons, WIDTH) and table.dtype == np.float32, "the shape of the weights")
     expect(np.isfinite(table).all(), "a weight")
+    _check_networks(model, comparisons)
     expect(len(model.keys) <= _MOST_KEYS, "the number of keys")
     for key in model.keys:
         expect(0 < key.window <= _WIDEST_WINDOW and (key.order == -1 or key.order in columns), "a key")

@@ -10,19 +10,20 @@ import os
 import re
 import zlib
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.model import Model
+from mfdmatch.results import format_1
 from mfdmatch.results.soundness import check_model, expect
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import atomic_path
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 512 << 20  # unpacked
 _MOST_JSON_BYTES = 16 << 20
 _FIRST_LINE = re.compile(rb"mfdmatch model (\d{1,9})\n")
@@ -52,8 +53,8 @@ def _to_json(value: Any, blob: bytearray) -> Any:
 class _Loader:
     """Builds a value of a given type from its JSON. Anything that does not fit raises."""
 
-    def __init__(self, blob: memoryview) -> None:
-        self.blob, self.used = blob, 0
+    def __init__(self, blob: memoryview, version: int) -> None:
+        self.blob, self.version, self.used = blob, version, 0
 
     def array(self, stored: dict[str, Any]) -> Array:
         shape = self.build(list[int], stored["shape"])
@@ -71,8 +72,9 @@ class _Loader:
             return self.array(stored)
         if _has_fields(kind):
             hints = get_type_hints(kind)
-            return kind(**{name: self.build(hints[name], item) for name, item in stored.items()})
-        if origin is UnionType:
+            fields = {name: self.build(hints[name], item) for name, item in stored.items()}
+            return kind(**(format_1.completed(kind, fields) if self.version == 1 else fields))
+        if origin in (Union, UnionType):
             return None if stored is None and NoneType in inner else self.build(inner[0], stored)
         if origin is dict:
             return dict(self.build(list[tuple[*inner]], stored))  # type: ignore[valid-type]
@@ -97,8 +99,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         partial.write_bytes(b"mfdmatch model %d\n" % VERSION + zlib.compress(content, 1))
 
 
-def _content(path: str) -> bytes:
-    """What follows the first line, unpacked. Deflating ends in a checksum, so damage raises zlib.error."""
+def _content(path: str) -> tuple[int, bytes]:
+    """The version, and the rest unpacked. Deflating ends in a checksum, so damage raises zlib.error."""
     too_large = MfdmatchError(f"{path} is over the limit for a model, {MOST_BYTES >> 20} MB. Is it the right file?")
     try:
         with open(os.path.expanduser(path), "rb") as file:
@@ -106,7 +108,7 @@ def _content(path: str) -> bytes:
                 raise MfdmatchError(f"{path} is not an mfdmatch model. Make one with `mfdmatch link --save MODEL`.")
             if int(first[1]) > VERSION:
                 raise MfdmatchError(
-                    f"{path} is a model of format {int(first[1])}, and this mfdmatch reads format {VERSION}. "
+                    f"{path} is a model of format {int(first[1])}, and this mfdmatch reads up to {VERSION}. "
                     "Upgrade mfdmatch, or fit the model again with --save."
                 )
             if os.fstat(file.fileno()).st_size > MOST_BYTES:
@@ -120,19 +122,20 @@ def _content(path: str) -> bytes:
         raise too_large
     if not inflater.eof or inflater.unused_data:
         raise zlib.error
-    return content
+    return int(first[1]), content
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model that `save_model` wrote. No code in the file is run, and every size and index is checked."""
     path = os.fspath(path)
     try:
-        content = _content(path)
+        version, content = _content(path)
     except zlib.error:
         raise MfdmatchError(f"the model {path} is damaged or cut short. Copy it again, or refit with --save.") from None
     try:
         end = content.index(b"\n", 0, _MOST_JSON_BYTES)
-        model = _Loader(memoryview(content)[end + 1 :]).build(Model, json.loads(content[:end]))
+        stored, loader = json.loads(content[:end]), _Loader(memoryview(content)[end + 1 :], version)
+        model = loader.build(Model, format_1.renamed(stored) if version == 1 else stored)
         check_model(model)
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         problem = (str(error) or type(error).__name__).splitlines()[0][:100]

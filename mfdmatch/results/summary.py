@@ -14,6 +14,7 @@ from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.results.advice import verdict_lines
 from mfdmatch.rules.bind import Field
 from mfdmatch.rules.limits import KEPT, UNKNOWN
 from mfdmatch.rules.statements import as_written
@@ -155,6 +156,8 @@ def summary_lines(outcome: Outcome, cluster_ids: Array) -> Iterator[Line]:
     yield from job_lines(outcome)
     counts = np.bincount(np.bincount(cluster_ids))
     yield cluster_line({int(size): int(counts[size]) for size in np.flatnonzero(counts) if size})
+    if outcome.model and outcome.verdict:
+        yield from verdict_lines(outcome.job, outcome.model, outcome.verdict)
 
 
 def as_text(lines: Iterable[Line]) -> str:

@@ -5,7 +5,6 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys
 from mfdmatch.clustering.graph import connected_groups
-from mfdmatch.pipeline.constraints import Scored
 from mfdmatch.pipeline.outcome import Outcome
 
 _SHORTLIST = 200_000
@@ -21,8 +20,15 @@ def _unanswered(outcome: Outcome, pairs: Array) -> Array:
     return unanswered & outcome.corpus.comparer([]).allowed(pairs)
 
 
-def least_certain(outcome: Outcome, count: int) -> Scored:
-    """Pairs of records, the most doubtful first, and only one for each cluster or each two clusters."""
+def questions(outcome: Outcome, count: int) -> Array:
+    """Pairs of records, the most telling first, and only one for each cluster or each two clusters."""
+    if outcome.teaching:
+        return outcome.teaching.questions(outcome.job.labels, count)
+    return _least_certain(outcome, count)
+
+
+def _least_certain(outcome: Outcome, count: int) -> Array:
+    """For the methods that learn nothing from answers."""
     scored, cluster_of, threshold = outcome.clustering.scored, outcome.clustering.cluster_of, outcome.threshold
     doubt = np.interp(scored.scores, [-1e-6, threshold, 1 + 1e-6], [0, 1, 0])
     shortlist = np.flatnonzero(
@@ -32,5 +38,4 @@ def least_certain(outcome: Outcome, count: int) -> Scored:
     first, second = cluster_of[scored.pairs[shortlist].T]
     order = np.argsort(-doubt[shortlist], kind="stable")
     firsts = np.sort(np.unique(pair_keys(first, second)[order], return_index=True)[1])
-    chosen = scored.take(shortlist[order[firsts[:count]]])
-    return Scored(np.sort(chosen.pairs, axis=1), chosen.scores)
+    return np.sort(scored.pairs[shortlist[order[firsts[:count]]]], axis=1)

@@ -17,7 +17,7 @@ from mfdmatch.results.fields import cells_of, shown_columns
 from mfdmatch.review.evidence import evidence_of_pairs, spell_amount
 from mfdmatch.review.reasons import Reasons
 from mfdmatch.review.waterfall import Step, Waterfall, by_field, waterfall
-from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, UNKNOWN, Limit, Limits, gaps_of, judge
+from mfdmatch.rules.limits import ABSOLUTE, BROKEN, DISTINCT, KEPT, SIMILAR, UNKNOWN, Limit, Limits, gaps_of, judge
 from mfdmatch.rules.statements import Statement
 from mfdmatch.terminal import counted, printable
 
@@ -114,6 +114,8 @@ def _seen(job: Job, rule: Statement, limit: Limit, gap: float) -> str:
         return f"{name}: a value is missing or cannot be measured"
     if limit.mode == DISTINCT:
         return f"{name}: {'equal' if gap else 'different'}"
+    if limit.mode == SIMILAR:
+        return f"{name}: similar {1 - gap:.2f}, at least {1 - limit.high:g} needed"
     if rule.tolerance is None:
         return f"{name}: {'different' if gap else 'equal'}"
     gap = gap if rule.tolerance.one_sided else abs(gap)
@@ -143,6 +145,10 @@ def _rule_lines(outcome: Outcome, pair: Array) -> Iterator[str]:
         a, b = job.records.codes[pair[0], column]
         seen = "a value is missing" if min(a, b) < 0 else "equal" if a == b else "different"
         findings.append((rule, "holds" if seen == "equal" else "no say", f"{plan.names[column]}: {seen}"))
+    for match in plan.near_matches:
+        verdict = "holds" if match.joins(job.records, pair)[0] else "no say"
+        for limit, gap in zip(match.limits, gaps_of(job.records, match.limits, pair)[0], strict=True):
+            findings.append((match.rule, verdict, _seen(job, match.rule, limit, gap)))
     last = None
     for rule, verdict, seen in sorted(findings, key=lambda finding: finding[0].line.number):
         yield from [rule.source] * (rule is not last)

@@ -65,6 +65,9 @@ class Reasons:
         for rule, column in self.job.plan.matches:
             if codes[0, column] == codes[1, column] >= 0:
                 return rule.source
+        for match in self.job.plan.near_matches:
+            if match.joins(self.job.records, self.pair)[0]:
+                return match.rule.source
         is_identical = (codes[0, :evidence] == codes[1, :evidence]).all() and (codes[0, :evidence] >= 0).any()
         return IDENTICAL if is_identical or self.records[0] == self.records[1] else None
 

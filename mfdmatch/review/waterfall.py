@@ -46,14 +46,16 @@ def log_odds_of(score: float) -> float:
 
 
 def _step(outcome: Outcome, evidence: Evidence, log_odds: float | None) -> Step:
-    field_name = "all words" if evidence.field is None else outcome.job.schema[evidence.field].name
-    return Step(getattr(evidence, "name", None) or field_name, evidence.field, evidence.found, log_odds)
+    name = evidence.name if evidence.field is None else outcome.job.schema[evidence.field].name
+    return Step(name, evidence.field, evidence.found, log_odds)
 
 
 def waterfall(outcome: Outcome, evidence: list[Evidence], score: float) -> Waterfall:
     if outcome.model is None:
         return Waterfall(None, [_step(outcome, each, None) for each in evidence], None, None, score)
-    levels = list(accumulate((each.log_odds or 0.0 for each in evidence), initial=float(outcome.model.weights.bias)))
+    levels = list(
+        accumulate((each.log_odds or 0.0 for each in evidence), initial=float(outcome.model.scorer.weights.bias))
+    )
     total = log_odds_of(score)
     if not _SUREST < score < 1 - _SUREST and levels[-1] / total > 1:
         total = levels[-1]  # the cells alone are as sure as a score can say

@@ -7,7 +7,7 @@ import numpy as np
 
 from mfdmatch._native import Array, in_parallel
 from mfdmatch.columns.column import TEXT_KINDS, Column
-from mfdmatch.columns.distinct import told_apart
+from mfdmatch.columns.distinct import Numbering, told_apart
 from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.records import Records, distinct_rows, pack, row_hashes
 from mfdmatch.rules.bind import Schema
@@ -182,6 +182,8 @@ def make_records(
         if limit.mode == DISTINCT:
             separate = separate | (used[limit.column].codes >= 0)
     if separate.any():
+        alike = Numbering(hashes).codes  # a row with no copy keeps its hash, and so its place among the records
+        separate = separate & (np.bincount(alike)[alike] > 1)
         hashes[first_file:] += np.uint64(1)
         apart = id_order(np.flatnonzero(separate))
         hashes[apart] = told_apart(hashes[apart])

@@ -9,111 +9,153 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, in_chunks, kernel
-from mfdmatch.comparing.compare import EDITS, GAP, WORDS, Compared
-from mfdmatch.comparing.measures import (
-    CONFLICTING_NUMBERS,
-    CONTAINED,
-    DETAIL,
+from mfdmatch.columns.meaning import BEARINGS, MEANINGS, NOT_KNOWN, OTHER, bearings
+from mfdmatch.comparing.comparisons import EDITS, GAP, WORDS
+from mfdmatch.comparing.measures import CONFLICTING_NUMBERS, CONTAINED, ESTABLISHED, PREFIXED, RENUMBERED, SAME_NUMBERS
+from mfdmatch.comparing.vector import (
+    AMOUNTS,
+    CHOICES,
     EQUAL,
-    ESTABLISHED,
     FAR,
     LEVEL,
     LEVELS,
     ONE_EDIT,
-    PREFIXED,
-    RARITY,
-    RENUMBERED,
-    SAME_NUMBERS,
-    SIMILARITY,
     SWAPPED,
     TWO_EDITS,
+    Compared,
 )
-from mfdmatch.scoring.evidence import Evidence
+from mfdmatch.rules.limits import BROKEN, KEPT
+from mfdmatch.scoring.evidence import LEVEL_SIMILARITY, Evidence
+from mfdmatch.scoring.network import Features, Network, pick
 from mfdmatch.scoring.sample import Sample
-from mfdmatch.scoring.weights import DEPENDENCY_AT, DETAIL_AT, PER_RARITY, RARITY_AT, SIMILARITY_AT, WIDTH, Weights
+from mfdmatch.scoring.weights import (
+    AMOUNTS_AT,
+    CHOICE_AT,
+    DEPENDENCY_AT,
+    DETAIL_AT,
+    MOST_USES,
+    RARITY_AT,
+    SIMILARITY_AT,
+    WIDTH,
+    Weights,
+    list_uses,
+)
+
+UNITS = 32  # of every cell layer; a constant, so that the kernel's loops unroll
+POOLED = tuple(f"cells: {'mean' if unit & 1 else 'sum'} {unit // 2}" for unit in range(UNITS))
+_PRESENT = slice(1, LEVELS)
 
 
 class Cells(NamedTuple):
-    tables: Array  # comparison, WIDTH, feature
+    tables: Array  # comparison, WIDTH, feature or unit
     shares: Array  # comparison -> what its cell counts for in a sum over a pair, and in a mean
 
 
-def describe_cells(sample: Sample, evidence: Evidence, weights: Weights | None) -> Cells:
+def _of_columns(sample: Sample, evidence: Evidence) -> Features:
+    nats, meanings, bearing = -evidence.prior, np.array(sample.meanings), np.array(bearings(sample.meanings))
+    return {
+        "any cell": 1.0,
+        "compared by words": sample.comparators == WORDS,
+        "compared by gap": sample.comparators == GAP,
+        "whole row": sample.weights == 0,
+        "information": evidence.information / nats,
+        "importance": evidence.importance / nats,
+        "independence": evidence.independence,
+        "equal in matches": evidence.matches[:, EQUAL],
+        "similarity of matches": evidence.matches @ LEVEL_SIMILARITY,
+        "equal in near misses": evidence.near_misses[:, EQUAL],
+        "similarity of near misses": evidence.near_misses @ LEVEL_SIMILARITY,
+        "similarity of strangers": evidence.strangers @ LEVEL_SIMILARITY,
+        "filled": evidence.filled,
+        **sample.profiles,
+        **{f"means: {meaning}": meanings == meaning for meaning in MEANINGS if meaning != OTHER},
+        **{f"means: {name}": bearing == name for name in BEARINGS if name != NOT_KNOWN},
+    }
+
+
+def describe_cells(sample: Sample, evidence: Evidence, weights: Weights | None) -> tuple[list[str], Cells]:
+    """The names of the features, and their tables."""
     nats, count = -evidence.prior, len(evidence.table)
     by_words, by_edits, by_gap = (sample.comparators == way for way in (WORDS, EDITS, GAP))
-
-    def on(places: Any, values: Array | float = 1.0) -> Array:
-        table = np.zeros((count, WIDTH), np.float32)
-        table[:, places] = np.reshape(values, (-1, 1)) if np.ndim(values) < 2 else values
-        return table
-
-    present = slice(1, LEVELS)
-    of_column = [
-        1.0,
-        by_words,
-        by_gap,
-        sample.weights == 0,
-        evidence.information / nats,
-        evidence.importance / nats,
-        evidence.independence,
-        *evidence.profiles,
-    ]
-    of_cell = [
-        *(on([level]) for level in (EQUAL, ONE_EDIT, TWO_EDITS)),
-        on([SIMILARITY_AT]),
-        on([SIMILARITY_AT], by_gap),
-        on([SIMILARITY_AT], by_words),
-        on([SIMILARITY_AT], evidence.profiles[1]),
-        on([RARITY_AT], 1 / nats),
-        on(DETAIL_AT + ESTABLISHED, by_edits),
-        on(DETAIL_AT + PREFIXED, by_edits),
-        on(DETAIL_AT + RENUMBERED, by_edits),
-        on(DETAIL_AT + CONTAINED, by_words),
-        on(DETAIL_AT + SAME_NUMBERS, by_words),
-        on(DETAIL_AT + CONFLICTING_NUMBERS, by_words),
-        on([DETAIL_AT + SWAPPED]),
-        on(present, np.log(evidence.matches[:, present]) / 4),
-        evidence.table / nats,
-    ]
+    # Each feature is the places of the weights that it is on, and its value there, for all comparisons or for each.
+    features: dict[str, tuple[Any, Any]] = {
+        **{name: (_PRESENT, values) for name, values in _of_columns(sample, evidence).items()},
+        "equal": ([EQUAL], 1),
+        "one edit": ([ONE_EDIT], 1),
+        "two edits": ([TWO_EDITS], 1),
+        "similarity": ([SIMILARITY_AT], 1),
+        "similarity of a gap": ([SIMILARITY_AT], by_gap),
+        "similarity of words": ([SIMILARITY_AT], by_words),
+        "similarity where matches agree": ([SIMILARITY_AT], evidence.matches @ LEVEL_SIMILARITY),
+        "rarity": ([RARITY_AT], 1 / nats),
+        "both spellings are usual": (DETAIL_AT + ESTABLISHED, by_edits),
+        "one starts the other": (DETAIL_AT + PREFIXED, by_edits),
+        "a typo changes a number": (DETAIL_AT + RENUMBERED, by_edits),
+        "one is in the other": (DETAIL_AT + CONTAINED, by_words),
+        "same digits": (DETAIL_AT + SAME_NUMBERS, by_words),
+        "other digits": (DETAIL_AT + CONFLICTING_NUMBERS, by_words),
+        "swapped": ([DETAIL_AT + SWAPPED], 1),
+        "keeps an MFD": ([DEPENDENCY_AT + KEPT], 1),
+        "breaks an MFD": ([DEPENDENCY_AT + BROKEN], 1),
+        "share of matches at this level": (_PRESENT, np.log(evidence.matches[:, _PRESENT]) / 4),
+        "evidence": (slice(None), evidence.table / nats),
+        **{
+            f"{choice}: {value}": ([CHOICE_AT[at] + number], 1)
+            for at, (choice, values) in enumerate(CHOICES.items())
+            for number, value in enumerate(values, 1)
+        },
+        **{name: ([place], 1) for place, name in enumerate(AMOUNTS, AMOUNTS_AT)},
+    }
     if weights is not None:
-        of_cell.append((weights.table - on(present, weights.table[:, FAR])) / 6)  # against a plain disagreement
-    tables = np.stack([*(on(present, values) for values in of_column), *of_cell], axis=2).astype(np.float32)
-    own = np.where(sample.weights == 0, 0.5, sample.weights * evidence.independence)
-    return Cells(
-        tables, np.stack([own / 4, own * (evidence.information / evidence.independence + 1)], axis=1).astype(np.float32)
-    )
+        against_far = weights.table.copy()
+        against_far[:, _PRESENT] -= weights.table[:, FAR, None]
+        features["match weight"] = slice(None), against_far / 6
+    tables = np.zeros((count, WIDTH, len(features)), np.float32)
+    for at, (places, values) in enumerate(features.values()):
+        tables[:, places, at] = np.reshape(values, (-1, 1)) if np.ndim(values) < 2 else values
+    lightest = sample.weights[sample.weights > 0].min(initial=1)
+    own = np.where(sample.weights == 0, lightest / 2, sample.weights * evidence.independence)
+    shares = np.stack([own / 4, own * (evidence.information / evidence.independence + 1)], axis=1)
+    return list(features), Cells(tables, shares.astype(np.float32))
+
+
+def folded(names: list[str], cells: Cells, network: Network) -> Cells:
+    """The tables of a network's units."""
+    read = pick({name: at for at, name in enumerate(names)}, network.cell_reads)
+    return Cells((cells.tables[:, :, read].astype(np.float64) @ network.cells.T).astype(np.float32), cells.shares)
 
 
 @kernel
-def _pool(compared: Compared, cells: Cells, start: int, stop: int, sums: Array, out: Array) -> None:
-    units = cells.tables.shape[2]
+def _pool(
+    compared: Compared, cells: Cells, start: int, stop: int, places: Array, values: Array, work: Array, out: Array
+) -> None:
     for pair in range(start, stop):
         total = np.float32(1e-6)
-        for unit in range(units):
-            sums[unit] = 0
+        for unit in range(UNITS):
+            work[unit] = 0
         for at in range(len(cells.tables)):
-            facets, table = compared.facets[pair, at], cells.tables[at]
-            if facets[LEVEL]:
-                level, detail = table[facets[LEVEL]], table[DETAIL_AT + facets[DETAIL]]
-                dependency = table[DEPENDENCY_AT + compared.dependencies[pair, at]]
-                by_rarity, by_similarity = table[RARITY_AT], table[SIMILARITY_AT]
-                similarity = np.float32(facets[SIMILARITY])
-                rarity, similarity = PER_RARITY * np.float32(facets[RARITY]) * similarity, similarity / np.float32(255)
+            if compared.facets[pair, at, LEVEL]:
+                for unit in range(UNITS):
+                    work[UNITS + unit] = 0
+                for use in range(list_uses(compared, pair, at, places, values)):
+                    row, value = cells.tables[at, places[use]], values[use]
+                    for unit in range(UNITS):
+                        work[UNITS + unit] += value * row[unit]
                 summed, averaged = cells.shares[at, 0], cells.shares[at, 1]
                 total += averaged
-                for unit in range(units):
-                    value = level[unit] + detail[unit] + dependency[unit]
-                    value += rarity * by_rarity[unit] + similarity * by_similarity[unit]
-                    sums[unit] += max(value, np.float32(0)) * (averaged if unit & 1 else summed)
-        for unit in range(units):
-            out[unit, pair] = sums[unit] / total if unit & 1 else sums[unit]
+                for unit in range(UNITS):
+                    work[unit] += max(work[UNITS + unit], np.float32(0)) * (averaged if unit & 1 else summed)
+        for unit in range(UNITS):
+            out[unit, pair] = work[unit] / total if unit & 1 else work[unit]
 
 
-def write_pooled(compared: Compared, cells: Cells, layer: Array, out: Array) -> None:
-    """Write a row of `out` for each unit of the layer: even units summed over a pair's cells, odd ones averaged."""
-    folded = Cells((cells.tables.astype(np.float64) @ layer.T).astype(np.float32), cells.shares)
-    in_chunks(
-        lambda start, stop: _pool(compared, folded, start, stop, np.empty(len(layer), np.float32), out),
-        out.shape[1],
-        16_384,
-    )
+def pooled(compared: Compared, units: Cells) -> Features:
+    """Even units summed over each pair's cells, and odd ones averaged."""
+    out = np.empty((UNITS, len(compared.facets) | 16), np.float32)  # rows a power of two apart would share cache lines
+
+    def work(start: int, stop: int) -> None:
+        places, values = np.empty(MOST_USES + 1, np.uint32), np.empty(MOST_USES + 1, np.float32)
+        _pool(compared, units, start, stop, places, values, np.empty(2 * UNITS, np.float32), out)
+
+    in_chunks(work, len(compared.facets), 16_384)
+    return dict(zip(POOLED, out[:, : len(compared.facets)], strict=True))

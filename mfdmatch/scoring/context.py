@@ -1,16 +1,25 @@
 """What a pair's surroundings say about it: its rivals, and the neighbours that its two records share."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel
 from mfdmatch.clustering.graph import Graph
+from mfdmatch.scoring.network import Features
 
-RIVAL_FEATURES, SHARED_FEATURES = 4, 6
+_RIVALS = ("least lead", "most lead", "least lead over the usual", "most lead over the usual")
+_SHARED = ("best bridge", "agreed share", "share of the fewer", "disputed", "fewer others", "more others")
+_DROPS = ("least drop above", "most drop above", "least drop below", "most drop below")
+_CURVE = ("rise from the valley below", "fall to the valley above", "slope", "mass above")
 _MOST_NEIGHBOURS = 200  # looked at for one pair, so that a hub costs no more than others
 _BINS = 32
 _CHUNK = 16_384
+
+
+def named(of: str, names: Sequence[str], rows: Iterable[Array]) -> Features:
+    return {f"{of}: {name}": row for name, row in zip(names, rows, strict=True)}
 
 
 @kernel
@@ -25,7 +34,7 @@ def _standings(graph: Graph, scores: Array, floor: float, standings: Array) -> N
 
 
 @kernel
-def _margins(pairs: Array, scores: Array, floor: float, standings: Array, known: Array, out: Array, first: int) -> None:
+def _margins(pairs: Array, scores: Array, floor: float, standings: Array, known: Array, out: Array) -> None:
     for edge in range(len(pairs)):
         a, b, score = pairs[edge, 0], pairs[edge, 1], np.float32(max(floor, scores[edge]))
         left, right = standings[a], standings[b]
@@ -33,18 +42,20 @@ def _margins(pairs: Array, scores: Array, floor: float, standings: Array, known:
         lead_b = score - (right[1] if score >= right[0] else right[0])
         lead_a, lead_b = lead_a if known[a] else min(lead_a, lead_b), lead_b if known[b] else min(lead_a, lead_b)
         usual_a, usual_b = left[2] if known[a] else right[2], right[2] if known[b] else left[2]
-        out[first, edge], out[first + 1, edge] = min(lead_a, lead_b), max(lead_a, lead_b)
-        out[first + 2, edge], out[first + 3, edge] = score - max(usual_a, usual_b), score - min(usual_a, usual_b)
+        out[0, edge], out[1, edge] = min(lead_a, lead_b), max(lead_a, lead_b)
+        out[2, edge], out[3, edge] = score - max(usual_a, usual_b), score - min(usual_a, usual_b)
 
 
-def write_rivals(graph: Graph, scores: Array, floor: float, known: Array, out: Array, first: int) -> None:
-    """Write RIVAL_FEATURES rows of `out`: each pair's lead over its records' best other pair, and their usual one.
+def rivals(of: str, graph: Graph, scores: Array, floor: float, known: Array) -> Features:
+    """Each pair's lead over its records' best other pair, and their usual one.
 
     A record is `known` if its own neighbours were searched for; for another, its partner stands in.
     """
-    standings = np.empty((graph.size, 3), np.float32)
+    standings, out = np.empty((graph.size, 3), np.float32), np.empty((len(_RIVALS), len(scores)), np.float32)
+    scores = scores.astype(np.float32, copy=False)
     _standings(graph, scores, floor, standings)
-    _margins(graph.pairs, scores, floor, standings, known, out, first)
+    _margins(graph.pairs, scores, floor, standings, known, out)
+    return named(of, _RIVALS, out)
 
 
 @helper
@@ -66,9 +77,7 @@ def _strengths(graph: Graph, chances: Array, along: Array, strengths: Array) -> 
 
 
 @kernel
-def _shared(
-    graph: Graph, along: Array, strengths: Array, start: int, stop: int, near: Array, out: Array, first: int
-) -> None:
+def _shared(graph: Graph, along: Array, strengths: Array, start: int, stop: int, near: Array, out: Array) -> None:
     for node in range(start, stop):
         mine = graph.starts[node], graph.starts[node + 1]
         for at in range(mine[0], mine[1]):
@@ -88,22 +97,24 @@ def _shared(
             edge = graph.edges[at]
             fewer = max(0.0, min(strengths[node], strengths[other]) - along[at])
             more = max(0.0, max(strengths[node], strengths[other]) - along[at])
-            out[first, edge], out[first + 1, edge] = bridge, (both + 0.25) / (either + 0.5)
-            out[first + 2, edge], out[first + 3, edge] = both / (fewer + 0.5), (either - both) / (either - both + 2)
-            out[first + 4, edge], out[first + 5, edge] = fewer / (fewer + 2), more / (more + 2)
+            out[0, edge], out[1, edge] = bridge, (both + 0.25) / (either + 0.5)
+            out[2, edge], out[3, edge] = both / (fewer + 0.5), (either - both) / (either - both + 2)
+            out[4, edge], out[5, edge] = fewer / (fewer + 2), more / (more + 2)
         for at in range(mine[0], mine[1]):
             near[graph.others[at]] = 0
 
 
-def write_shared(graph: Graph, chances: Array, out: Array, first: int) -> None:
-    """Write SHARED_FEATURES rows of `out`: how far the two records are likely matches of the same others."""
+def shared_neighbours(graph: Graph, chances: Array) -> Features:
+    """How far the two records are likely matches of the same others."""
+    out, chances = np.zeros((len(_SHARED), len(chances)), np.float32), chances.astype(np.float32, copy=False)
     along, strengths = np.empty(len(graph.edges), np.float32), np.zeros(graph.size, np.float32)
     _strengths(graph, chances, along, strengths)
 
     def write(start: int, stop: int) -> None:
-        _shared(graph, along, strengths, start, stop, np.zeros(graph.size, np.float32), out, first)
+        _shared(graph, along, strengths, start, stop, np.zeros(graph.size, np.float32), out)
 
     in_chunks(write, graph.size, max(_CHUNK * graph.size // (len(chances) + 1), graph.size // 64, 1))
+    return named("neighbours", _SHARED, out)
 
 
 @kernel
@@ -147,20 +158,22 @@ def _drops(graph: Graph, scores: Array, floor: float, known: Array, order: Array
             below[edge, int(graph.pairs[edge, 0] == node)] = largest
 
 
-def write_drops(graph: Graph, scores: Array, floor: float, known: Array, out: Array, first: int) -> None:
-    """Write 4 rows of `out`: the largest drop above and below each pair in its records' ranked neighbours.
+def drops(of: str, graph: Graph, scores: Array, floor: float, known: Array) -> Features:
+    """The largest drop above and below each pair in its records' ranked neighbours.
 
     However large a cluster is, its members come before the largest drop.
     """
     above, below = np.full((2, len(scores), 2), np.nan, np.float32)
     _drops(graph, scores, floor, known, np.empty(_MOST_NEIGHBOURS, np.int32), above, below)
-    out[first : first + 4] = np.nan_to_num([pick(*drops.T) for drops in (above, below) for pick in (np.fmin, np.fmax)])
+    return named(of, _DROPS, np.nan_to_num([pick(*side.T) for side in (above, below) for pick in (np.fmin, np.fmax)]))
 
 
-def write_curve(scores: Array, counted: Array, records: int, low: float, high: float, out: Array, first: int) -> None:
-    """Write 4 rows of `out`: where each score lies among the table's scores. Matches lie above a valley."""
-    bins = ((scores - low) * (_BINS / (high - low))).clip(0, _BINS - 1).astype(np.intp)
-    counts = np.bincount(bins[counted], minlength=_BINS)
+def curve(of: str, scores: Array, counted: Array, records: int, low: float, high: float) -> Features:
+    """Where each score lies among the table's scores. Matches lie above a valley."""
+    places = ((scores - low) * (_BINS / (high - low))).clip(0, _BINS - 1.001)
+    bins = places.astype(np.intp)
+    over = (places - bins).astype(np.float32)  # each score is shared by two bins, so that nothing jumps
+    counts = np.bincount(bins[counted], 1 - over[counted], _BINS) + np.bincount(bins[counted] + 1, over[counted], _BINS)
     density = np.log(np.convolve(np.pad(counts, 2, mode="reflect"), [1, 2, 3, 2, 1], "valid") / 9 + 1 + records / 500)
     lower = np.tril(np.ones((_BINS, _BINS), np.bool_))
     rise_below = density - np.where(lower, density, np.inf).min(
@@ -170,4 +183,5 @@ def write_curve(scores: Array, counted: Array, records: int, low: float, high: f
     )
     rise_above = (density - np.minimum.accumulate(np.where(lower.T, density, np.inf), axis=1)).max(axis=1)
     mass = np.log(np.cumsum(counts[::-1])[::-1] / records + 0.01)
-    out[first : first + 4] = np.array([rise_below, rise_above, np.gradient(density) * 4, mass / 2], np.float32)[:, bins]
+    table = np.array([rise_below, rise_above, np.gradient(density) * 4, mass / 2], np.float32)
+    return named(of, _CURVE, table.take(bins, axis=1) * (1 - over) + table.take(bins + 1, axis=1) * over)

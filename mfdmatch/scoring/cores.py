@@ -16,8 +16,8 @@ from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import Records
-from mfdmatch.scoring.context import RIVAL_FEATURES, squashed, write_rivals
-from mfdmatch.scoring.network import Network, predict, sigmoid
+from mfdmatch.scoring.context import rivals, squashed
+from mfdmatch.scoring.network import Features, Network, predict, sigmoid
 
 _WORTH_A_LOOK = 0.02  # cores whose best pair has a lower chance stay apart
 
@@ -49,7 +49,7 @@ def _vote(
 class Rivals:
     """Pairs of cores that have a plausible pair of records between them."""
 
-    features: Array  # feature, pair of cores
+    features: Features  # of each pair of cores
     edges: Array  # the pairs of the graph that join two such cores
     pair_of_edge: Array
     core_pairs: Array  # by the cores' own nodes
@@ -59,21 +59,12 @@ class Rivals:
         return sigmoid(predict(network, self.features))[self.pair_of_edge]
 
 
-class Verdict(NamedTuple):
+class Consensus(NamedTuple):
     """How pairs of consensus records compare."""
 
     logits: Array
     losses: Array  # two rows: the log odds lost on firmly held quantities, and on firmly held text
-    firmness: Array  # pair, comparison -> how well both cores support their values, from 0 to 1
-    differ: Array
-
-
-def _surprise(verdict: Verdict, chances: Array) -> list[Array]:
-    """How firmly two cores differ in a column where likely pairs of cores seldom do: at most, and in all."""
-    held = verdict.firmness * (verdict.firmness > 0.4)
-    rates = (chances @ (held * verdict.differ) + 1) / (chances @ held + 4)
-    surprises = verdict.firmness**2 * verdict.differ * -np.log(rates.round(2) + 0.01)
-    return [surprises.max(axis=1, initial=0), squashed(2 * surprises.sum(axis=1))]
+    surprises: Array  # pair, comparison -> how firmly the cores differ, and how seldom matches do
 
 
 def _maxima(groups: Array, values: Array, count: int) -> Array:
@@ -90,8 +81,8 @@ def describe_cores(
     logits: Array,
     chances: Array,
     core_of: Array,
-    match_rates: tuple[float, float],
-    judge: Callable[[Records, Array, Array], Verdict],
+    facts: Features,
+    judge: Callable[[Records, Array, Array], Consensus],
 ) -> Rivals:
     """`judge(records, pairs, firmness)` compares consensus records."""
     first, second = core_of[graph.pairs[:, 0]], core_of[graph.pairs[:, 1]]
@@ -137,24 +128,26 @@ def describe_cores(
     share = 2.0 * few * many / ((few + many) * (few + many - 1.0))
     mean_chance = np.bincount(pair_of_edge, chances[edges], count) / seen
     mean_logit = np.bincount(pair_of_edge, squashed(logits[edges]), count) / seen
-    out = np.empty((18 + 2 * RIVAL_FEATURES, count), np.float32)
-    out[:18] = [
-        squashed(verdict.logits),
-        np.log((mean_chance + 0.002) / (1.002 - mean_chance)) / 2,
-        mean_logit,
-        _maxima(pair_of_edge, chances[edges], count),
-        squashed(_maxima(pair_of_edge, logits[edges], count)),
-        np.minimum(1.5, seen / (share * (seen + inner_counts[pairs].sum(axis=1)))),
-        1 / np.sqrt(few),
-        1 / np.sqrt(many),
-        np.where(few > 1, np.minimum(*cohesion[pairs].T) - mean_logit, 0),
-        np.where(many > 1, np.maximum(*cohesion[pairs].T) - mean_logit, 0),
-        *squashed(verdict.losses),
-        *_surprise(verdict, mean_chance),
-        np.bincount(pair_of_edge, sigmoid(logits[edges]), count) / seen,
-        *(np.full(count, fact) for fact in (records.two_files, *match_rates)),
-    ]
+    own, mean_odds = squashed(verdict.logits), np.log((mean_chance + 0.002) / (1.002 - mean_chance)) / 2
     core_graph, known = graph_of(pairs, cores), np.ones(cores, np.bool_)
-    write_rivals(core_graph, out[0], -2.0, known, out, 18)
-    write_rivals(core_graph, out[1], -2.0, known, out, 18 + RIVAL_FEATURES)
-    return Rivals(out, edges, pair_of_edge, core_pairs)
+    features = {
+        **facts,
+        "log odds": own,
+        "mean chance": mean_odds,
+        "mean log odds": mean_logit,
+        "best chance": _maxima(pair_of_edge, chances[edges], count),
+        "best log odds": squashed(_maxima(pair_of_edge, logits[edges], count)),
+        "share of pairs seen": np.minimum(1.5, seen / (share * (seen + inner_counts[pairs].sum(axis=1)))),
+        "smaller size": 1 / np.sqrt(few),
+        "larger size": 1 / np.sqrt(many),
+        "least cohesion": np.where(few > 1, np.minimum(*cohesion[pairs].T) - mean_logit, 0),
+        "most cohesion": np.where(many > 1, np.maximum(*cohesion[pairs].T) - mean_logit, 0),
+        "lost on firm quantities": squashed(verdict.losses[0]),
+        "lost on firm text": squashed(verdict.losses[1]),
+        "greatest surprise": verdict.surprises.max(axis=1, initial=0),
+        "total surprise": squashed(2 * verdict.surprises.sum(axis=1)),
+        "mean own chance": np.bincount(pair_of_edge, sigmoid(logits[edges]), count) / seen,
+        **rivals("log odds", core_graph, own, -2.0, known),
+        **rivals("mean chance", core_graph, mean_odds, -2.0, known),
+    }
+    return Rivals(features, edges, pair_of_edge, core_pairs)

@@ -6,20 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, in_chunks, kernel
-from mfdmatch.comparing.compare import Compared
-from mfdmatch.comparing.measures import EQUAL, FAR, LEVEL, LEVELS, ONE_EDIT, RARITY, SIMILARITY
+from mfdmatch.comparing.vector import EQUAL, FAR, LEVEL, LEVELS, ONE_EDIT, RARITY, SIMILARITY, Compared
 from mfdmatch.scoring.context import squash
+from mfdmatch.scoring.network import Features
 from mfdmatch.scoring.sample import Sample
 from mfdmatch.scoring.weights import DEPENDENCY_AT, RARITY_AT, WIDTH, Weights, count_uses, evidence_of
 
 # How matches tend to agree, level by level, before a table has shown its own ways; and how strangers do.
 _USUAL_MATCH = np.array([0, 0.55, 0.08, 0.04, 0.06, 0.06, 0.05, 0.04, 0.03, 0.03, 0.05, 0.01])
 _USUAL_STRANGER = np.array([0, 0.0005, 0.0005, 0.001, 0.001, 0.002, 0.005, 0.01, 0.04, 0.1, 0.83, 0.01])
-_LEVEL_SIMILARITY = np.array([0, 1, 0.85, 0.7, 0.9, 0.77, 0.62, 0.47, 0.32, 0.17, 0, 0])
+LEVEL_SIMILARITY = np.array([0, 1, 0.85, 0.7, 0.9, 0.77, 0.62, 0.47, 0.32, 0.17, 0, 0])
 _PRIOR_MATCHES, _PRIOR_STRANGERS = 8.0, 200.0
+_CORRELATED_PAIRS = 6000
 
-TOTAL, SHARE, PLAIN_SHARE, ROW_SIMILARITY = range(4)
-SUMMARIES = 12
+_SUMMARIES = (
+    "total evidence", "share that agrees", "plain share", "row similarity", "evidence for", "evidence against",
+    "share that is equal", "worst column", "leading column", "share present", "mean evidence", "rarest agreement",
+)  # fmt: skip
 
 
 class Evidence(NamedTuple):
@@ -28,7 +31,9 @@ class Evidence(NamedTuple):
     information: Array  # what it could give, whatever matches are like
     independence: Array  # 1 if it tells something of its own; 1/2 for each of two copies
     matches: Array  # comparison, level -> its share among matches
-    profiles: Array  # rows of facts about each comparison; see estimate_evidence
+    near_misses: Array  # likewise among neighbours that are no matches
+    strangers: Array
+    filled: Array  # for each comparison: the share of pairs that have both values
     leading: int  # the most important comparison
     whole_row: int  # the comparison of whole rows, or -1
     prior: float  # log odds of a blindly drawn pair
@@ -39,7 +44,7 @@ class Evidence(NamedTuple):
 
 def _correlation(compared: Compared, others: Array) -> Array:
     """How far each two comparisons agree together among these pairs."""
-    facets = compared.facets[others[:: len(others) // 6000 + 1]]
+    facets = compared.facets[others]
     present = facets[:, :, LEVEL] > 0
     agreement = (facets[:, :, SIMILARITY] / np.float64(255)) ** 2
     agreement = (agreement - agreement.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present
@@ -73,20 +78,14 @@ def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
     for state in (1, 2):  # an MFD starts out as one more level: kept is close to equal
         table[:, DEPENDENCY_AT + state] = (0.5, -0.5)[state - 1]
 
-    correlation = _correlation(sample.compared, np.flatnonzero(chances < 0.5))
+    correlation = _correlation(
+        sample.compared, np.flatnonzero((chances < 0.5) & (sample.draws * len(chances) < _CORRELATED_PAIRS))
+    )
     independence = 1 / np.maximum(correlation**2 @ (sample.weights > 0), 1)
     scale = sample.weights * independence
     importance = (scale * (m * ratios)[:, 1:].sum(axis=1).clip(0.05)).astype(np.float32)
     filled = 1 - nearby[:, 0] / max(len(chances), 1)
     close = shares(nearby - matches, _USUAL_STRANGER, 1.0)
-    profiles = [
-        m[:, EQUAL],
-        m @ _LEVEL_SIMILARITY,
-        close[:, EQUAL],
-        close @ _LEVEL_SIMILARITY,
-        u @ _LEVEL_SIMILARITY,
-        filled,
-    ]
     return Evidence(
         table=(table * scale[:, None]).astype(np.float32),
         importance=importance,
@@ -95,7 +94,9 @@ def estimate_evidence(sample: Sample, chances: Array) -> Evidence:
         ).astype(np.float32),
         independence=independence,
         matches=np.ascontiguousarray(m),
-        profiles=np.array([*profiles, *sample.profiles]),
+        near_misses=np.ascontiguousarray(close),
+        strangers=np.ascontiguousarray(u),
+        filled=filled,
         leading=int(np.argmax(importance * filled)),
         whole_row=len(m) - 1 if sample.weights[-1] == 0 else -1,
         prior=-math.log(sample.rivals + 20),
@@ -110,7 +111,7 @@ def _summarise(compared: Compared, evidence: Evidence, usual: float, start: int,
         for at in range(len(evidence.table)):
             facets, importance = compared.facets[pair, at], evidence.importance[at]
             if facets[LEVEL] and importance:
-                amount = evidence_of(evidence.table[at], facets, compared.dependencies[pair, at])
+                amount = evidence_of(evidence.table[at], compared, pair, at)
                 similarity = facets[SIMILARITY] * (1 / 255)
                 gained, lost = gained + max(amount, 0.0), lost - min(amount, 0.0)
                 present, agreed = present + importance, agreed + importance * similarity
@@ -119,17 +120,26 @@ def _summarise(compared: Compared, evidence: Evidence, usual: float, start: int,
                 rare = max(rare, facets[RARITY] * similarity * similarity)
         share = agreed / present
         leading, row = compared.facets[pair, evidence.leading], compared.facets[pair, evidence.whole_row]
-        out[TOTAL, pair] = squash((gained - lost + evidence.prior) / 2)
-        out[SHARE, pair], out[PLAIN_SHARE, pair] = share, plain / possible
-        out[ROW_SIMILARITY, pair] = row[SIMILARITY] / 255 if evidence.whole_row >= 0 and row[LEVEL] else share
-        out[4, pair], out[5, pair] = squash(gained / -evidence.prior), squash(lost / 2)
-        out[6, pair], out[7, pair] = equal / present, worst / present
-        out[8, pair] = leading[SIMILARITY] / 255 if leading[LEVEL] else share
-        out[9, pair], out[10, pair] = min(1.5, present / usual), squash((gained - lost) / (present + 1))
-        out[11, pair] = rare / (-8 * evidence.prior)
+        found = (  # in the order of _SUMMARIES
+            squash((gained - lost + evidence.prior) / 2),
+            share,
+            plain / possible,
+            row[SIMILARITY] / 255 if evidence.whole_row >= 0 and row[LEVEL] else share,
+            squash(gained / -evidence.prior),
+            squash(lost / 2),
+            equal / present,
+            worst / present,
+            leading[SIMILARITY] / 255 if leading[LEVEL] else share,
+            min(1.5, present / usual),
+            squash((gained - lost) / (present + 1)),
+            rare / (-8 * evidence.prior),
+        )
+        for at in range(len(found)):
+            out[at, pair] = found[at]
 
 
-def write_summaries(sample: Sample, evidence: Evidence, out: Array) -> None:
-    """Write the first SUMMARIES rows of `out`."""
-    usual = float((sample.compared.facets[:2000, :, LEVEL] > 0).mean(axis=0) @ evidence.importance) + 1e-6
+def summaries(sample: Sample, evidence: Evidence) -> Features:
+    usual = float(evidence.filled @ evidence.importance) + 1e-6
+    out = np.empty((len(_SUMMARIES), len(sample.anchored)), np.float32)
     in_chunks(lambda start, stop: _summarise(sample.compared, evidence, usual, start, stop, out), out.shape[1], 32_768)
+    return dict(zip(_SUMMARIES, out, strict=True))

@@ -1,41 +1,52 @@
-"""Score pairs by a table's weights, leaving out the slow comparisons where the quick ones have decided."""
+"""A pair's log odds by its own cells: its match weight, what its columns say together, and what answers add."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.frequencies import STEPS_PER_NAT
-from mfdmatch.comparing.compare import WHOLE_ROW, WORDS, Compared, Comparer
-from mfdmatch.comparing.measures import EQUAL, UNPARSED, new_workspace
-from mfdmatch.scoring.weights import DEPENDENCY_AT, DETAIL_AT, RARITY_AT, SIMILARITY_AT, Weights, score
+from mfdmatch.comparing.compare import Comparer
+from mfdmatch.comparing.glance import glance
+from mfdmatch.comparing.vector import EQUAL, LEVEL, Compared
+from mfdmatch.scoring.correction import Correction
+from mfdmatch.scoring.interactions import Interactions
+from mfdmatch.scoring.screen import Screen, fit_screen
+from mfdmatch.scoring.weights import Weights, evidence_by_comparison, score
 
-HOPELESS = -7.0  # lower log odds are all reported as this, so stopping early changes nothing
+HOPELESS = -7.0  # lower log odds are all reported as this
+_IDENTICAL = 12.0
 
 
-class Scorer:
-    def __init__(self, comparer: Comparer, weights: Weights) -> None:
-        self._comparer, self._weights = comparer, weights
-        how, table = comparer.how, weights.table
-        ruled = [dependency.limit.column for dependency in comparer.plan.dependencies]
-        self._slow = (how.comparators == WORDS) | np.isin(how.columns, ruled)
-        rarest = np.append(comparer.rarity.rarest / STEPS_PER_NAT, 0)[
-            np.where(how.columns == WHOLE_ROW, -1, how.columns)
-        ]
-        slope = (table[:, SIMILARITY_AT] + table[:, RARITY_AT].clip(0) * rarest).clip(0)
-        steps = (table[:, EQUAL : UNPARSED + 1], table[:, DETAIL_AT:DEPENDENCY_AT], table[:, DEPENDENCY_AT:RARITY_AT])
-        most = (sum(step.max(axis=1) for step in steps) + slope).clip(0)
-        self._quick_weights = Weights(table[~self._slow], weights.bias + float(most[self._slow].sum()))
+class Scorer(NamedTuple):
+    weights: Weights
+    interactions: Interactions | None = None
+    correction: Correction | None = None
+    screen: Screen | None = None
 
-    def log_odds(self, pairs: Array) -> Array:
-        comparer, slow, space = self._comparer, self._slow, new_workspace()
-        if slow.all() or not slow.any():
-            return score(self._weights, comparer.compare(pairs)).clip(HOPELESS)
-        quick = comparer.facets(pairs, comparer.how.only(~slow), space)
-        at_best = score(self._quick_weights, Compared(quick, np.zeros(quick.shape[:2], np.uint8)))
-        open_pairs, logits = np.flatnonzero(at_best > HOPELESS), np.full(len(pairs), HOPELESS, np.float32)
-        pairs = pairs.take(open_pairs, axis=0)
-        facets = np.empty((len(pairs), len(slow), 4), np.uint8)
-        whole = facets.view(np.uint32)
-        whole[:, ~slow] = quick.view(np.uint32).take(open_pairs, axis=0)
-        whole[:, slow] = comparer.facets(pairs, comparer.how.only(slow), space).view(np.uint32)
-        logits[open_pairs] = score(self._weights, comparer.with_dependencies(pairs, facets, space)).clip(HOPELESS)
+    def log_odds(self, compared: Compared) -> Array:
+        logits, levels = score(self.weights, compared), compared.facets[:, :, LEVEL]
+        if self.interactions and len(hopeful := np.flatnonzero(logits > HOPELESS)):
+            logits[hopeful] = self.interactions.log_odds(compared.take(hopeful), logits[hopeful])
+        if self.correction:
+            logits += self.correction.of(compared, logits)
+        # Identical rows are mostly one record already, so neither the weights nor the networks have seen enough.
+        identical = np.flatnonzero(levels[:, :1] == EQUAL)
+        logits[identical[(levels[identical] == EQUAL).all(axis=1)]] = _IDENTICAL
         return logits
+
+    def score(self, comparer: Comparer, pairs: Array) -> Array:
+        """The log odds of pairs of records, and HOPELESS for those that do not pass the screen."""
+        logits, passed = np.full(len(pairs), HOPELESS, np.float32), np.arange(len(pairs))
+        if self.screen:
+            passed = self.screen.passed(glance(comparer.records, comparer.rarity, comparer.how, pairs))
+        logits[passed] = self.log_odds(comparer.compare(pairs.take(passed, axis=0))).clip(HOPELESS)
+        return logits
+
+    def screened(self, comparer: Comparer, pairs: Array, compared: Compared) -> "Scorer":
+        """With a screen that is fitted to these pairs."""
+        table, bias = self.weights
+        if self.correction:
+            table, bias = table + self.correction.weights.table, bias + self.correction.weights.bias
+        states = glance(comparer.records, comparer.rarity, comparer.how, pairs)
+        evidence = evidence_by_comparison(Weights(table, bias), compared)
+        return self._replace(screen=fit_screen(states, evidence, bias, self.log_odds(compared)))

@@ -1,45 +1,26 @@
-"""Fit a table's weights with no labels.
+"""Fit a table's match weights with no labels.
 
-Mutual nearest neighbours seed the evidence. A shipped network turns a column-blind description of each pair into a
-chance, the table's own weights are fitted to those chances, and the two take turns. The networks were fitted on
-tables with known answers, which is what keeps the loop from drifting to "same city" as plain EM does.
+Mutual nearest neighbours seed the evidence. A shipped network turns a description of each pair into a probability,
+the table's own weights are fitted to those, and the two take turns. The networks were fitted on tables with known
+answers, which is what keeps the loop from drifting to "same city" as plain EM does.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.records import HANDFUL
-from mfdmatch.scoring.cells import Cells, describe_cells, write_pooled
-from mfdmatch.scoring.context import (
-    RIVAL_FEATURES,
-    SHARED_FEATURES,
-    as_assignment,
-    squashed,
-    write_curve,
-    write_drops,
-    write_rivals,
-    write_shared,
-)
-from mfdmatch.scoring.evidence import (
-    PLAIN_SHARE,
-    ROW_SIMILARITY,
-    SHARE,
-    SUMMARIES,
-    TOTAL,
-    Evidence,
-    estimate_evidence,
-    write_summaries,
-)
-from mfdmatch.scoring.network import Network, predict, sigmoid
+from mfdmatch.comparing.vector import EQUAL, Compared
+from mfdmatch.scoring.cells import Cells, describe_cells, folded, pooled
+from mfdmatch.scoring.context import as_assignment, curve, drops, rivals, shared_neighbours, squashed
+from mfdmatch.scoring.evidence import Evidence, estimate_evidence, summaries
+from mfdmatch.scoring.network import Features, Network, predict, sigmoid
 from mfdmatch.scoring.sample import Sample
 from mfdmatch.scoring.weights import Weights, fit_weights, score
 
-ROUNDS = ("first", "second")  # the names of their networks
-_SHARPNESS = 1.5
-_BOLDNESS = 0.6  # log odds added: a missed kind of match is never learned, while a wrong one is often outvoted
-_LABEL_WORTH = 12.0  # a marked pair counts for this many unmarked ones
+_MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
+_SHARPNESS = 1.5  # doubt about the whole table would flatten every weight, so the probabilities are sharpened
+_PLURAL_FILE = 0.12  # a file is `n` if this share of the other file's matched records have several matches in it
 
 
 @dataclass(frozen=True)
@@ -51,7 +32,10 @@ class Belief:
 
 @dataclass(frozen=True)
 class Description:
-    features: Array  # feature, pair
+    """What a network sees of the sample's pairs."""
+
+    features: Features
+    cell_names: list[str]
     cells: Cells
     weights: Weights | None
 
@@ -61,36 +45,35 @@ class Estimate:
     chances: Array
     weights: Weights
     importance: Array  # for each comparison
+    disagreement: Array  # for each comparison: the share of matches that differ in it
     cardinality: str
     match_rates: tuple[float, float]
+    description: Description  # of each pair by its own cells alone
 
 
 def seed(sample: Sample) -> Belief:
     """Pairs that are each other's best, the more so the more they agree."""
-    out = np.empty((SUMMARIES + RIVAL_FEATURES, len(sample.anchored)), np.float32)
-    write_summaries(sample, estimate_evidence(sample, np.zeros(out.shape[1], np.float32)), out)
-    write_rivals(sample.graph, out[TOTAL] + out[SHARE], -3.0, sample.searched, out, SUMMARIES)
-    chances = (out[SUMMARIES] >= 0) * out[SHARE] ** 2
-    chances[sample.labelled] = sample.labels
-    return Belief(chances)
+    seen = summaries(sample, estimate_evidence(sample, np.zeros(len(sample.anchored), np.float32)))
+    share = seen["share that agrees"]
+    lead = rivals("seed", sample.graph, seen["total evidence"] + share, -3.0, sample.searched)["seed: least lead"]
+    return Belief((lead >= 0) * share**2)
 
 
-def weigh(sample: Sample, belief: Belief, evidence: Evidence) -> Weights:
-    """Fit the table's own weights to the present chances."""
-    amounts, targets = (
-        np.ones(len(sample.training_pairs.facets), np.float32),
-        np.zeros(len(sample.training_pairs.facets), np.float32),
-    )
-    amounts[np.searchsorted(sample.taught, sample.labelled)] = _LABEL_WORTH
-    # Doubt about the whole table would flatten every weight, so the chances are sharpened.
+def _fit_to(sample: Sample, belief: Belief, evidence: Evidence) -> Weights:
+    pairs = Compared.joined([sample.compared.take(sample.taught), sample.unlike])
+    targets = np.zeros(len(pairs.facets), np.float32)
     chances = belief.chances[sample.taught]
     targets[: len(chances)] = chances**_SHARPNESS / (chances**_SHARPNESS + (1 - chances) ** _SHARPNESS)
-    return fit_weights(sample.training_pairs, targets, amounts, evidence.as_weights(), belief.weights)
+    return fit_weights(pairs, targets, evidence.as_weights(), belief.weights)
+
+
+def _partners(sample: Sample, chances: Array) -> Array:
+    return np.bincount(sample.graph.pairs.ravel(), np.repeat(chances, 2), sample.graph.size)
 
 
 def _plural_shares(sample: Sample, chances: Array) -> list[float]:
     """For each file: of the other file's records that have a likely match in it, the share that have several."""
-    partners = np.bincount(sample.graph.pairs[chances > 0.5].ravel(), minlength=sample.graph.size)
+    partners = _partners(sample, chances > 0.5)
     files = (sample.second_file, ~sample.second_file) if sample.two_files else (True, True)
     return [
         (partners[file & sample.searched] > 1).sum() / ((partners[file & sample.searched] > 0).sum() + 2)
@@ -98,95 +81,91 @@ def _plural_shares(sample: Sample, chances: Array) -> list[float]:
     ]
 
 
+def _table_facts(sample: Sample, evidence: Evidence) -> Features:
+    return {"table: two files": float(sample.two_files), "table: size": min(-evidence.prior / 8, 1.25)}
+
+
 def describe(sample: Sample, belief: Belief) -> Description:
-    """What a network sees. After the first round, that includes the verdicts of the last and of the table's weights."""
-    evidence, graph, learned = estimate_evidence(sample, belief.chances), sample.graph, belief.logits is not None
-    weights = weigh(sample, belief, evidence) if learned else None
-    own = score(weights or evidence.as_weights(), sample.compared)
-    last = own if belief.logits is None else belief.logits
-    out = np.empty((SUMMARIES + 3 * RIVAL_FEATURES + SHARED_FEATURES + 10 + 16, len(own)), np.float32)
-    write_summaries(sample, evidence, out)
-    at, own_row, last_row = SUMMARIES + 10, SUMMARIES, SUMMARIES + 1
-    out[own_row], out[last_row] = squashed(own), squashed(last) if learned else out[SHARE] * 4 - 2
-    out[SUMMARIES + 2] = squashed(as_assignment(graph, own + 2)) if sample.two_files else 0
-    plural = _plural_shares(sample, belief.chances if learned else (out[SHARE] > 0.7) & (own > 0))
-    matched = np.bincount(graph.pairs[belief.chances > 0.5].ravel(), minlength=graph.size)[sample.searched] > 0
-    usual = [np.average(out[row], weights=belief.chances + 1e-9) for row in (SHARE, TOTAL)]
-    out[SUMMARIES + 3 : at] = np.array(
-        [sample.sought_out, sample.two_files, max(plural), matched.mean(), *usual, max(evidence.prior / 8, -1.25)]
-    )[:, None]
-    for scores, floor in (
-        (out[own_row], -3.0),
-        (out[last_row], -3.0),
-        ((out[PLAIN_SHARE] + out[ROW_SIMILARITY]) / 2, 0.0),
-    ):
-        write_rivals(graph, scores, floor, sample.searched, out, at)
-        at += RIVAL_FEATURES
-    write_shared(graph, belief.chances if learned else sigmoid(12 * (out[SHARE] - 0.7)), out, at)
-    at += SHARED_FEATURES
-    blend = (out[SHARE] + out[PLAIN_SHARE] + out[ROW_SIMILARITY]) / 3
-    for scores, low, high in ((blend, 0.0, 1.0), (out[own_row], -2.5, 2.5) if learned else (out[TOTAL], -2.5, 3.0)):
-        write_drops(graph, scores, low, sample.searched, out, at)
-        write_curve(scores, sample.anchored > 0, sample.anchors, low, high, out, at + 4)
-        at += 8
-    return Description(out, describe_cells(sample, evidence, weights), weights)
+    """After the first round, this includes the verdicts of the last network and of the table's weights."""
+    evidence, graph, known = estimate_evidence(sample, belief.chances), sample.graph, sample.searched
+    weights = None if belief.logits is None else _fit_to(sample, belief, evidence)
+    own, seen = score(weights or evidence.as_weights(), sample.compared), summaries(sample, evidence)
+    share, weight = seen["share that agrees"], squashed(own)
+    last = share * 4 - 2 if belief.logits is None else squashed(belief.logits)
+    likeness = (seen["plain share"] + seen["row similarity"]) / 2
+    blend, counted = (share + 2 * likeness) / 3, sample.anchored > 0
+    features = {
+        **seen,
+        **_table_facts(sample, evidence),
+        "match weight": weight,
+        "last verdict": last,
+        "as an assignment": squashed(as_assignment(graph, own + 2)) if sample.two_files else 0.0,
+        "table: duplicates were sought": float(sample.sought_out),
+        "table: plural share": max(_plural_shares(sample, belief.chances if weights else (share > 0.7) & (own > 0))),
+        "table: matched share": _partners(sample, belief.chances)[known].clip(0, 1).mean(),
+        "table: usual agreement": np.average(share, weights=belief.chances + 1e-9),
+        "table: usual evidence": np.average(seen["total evidence"], weights=belief.chances + 1e-9),
+        **rivals("match weight", graph, weight, -3.0, known),
+        **rivals("last verdict", graph, last, -3.0, known),
+        **rivals("likeness", graph, likeness, 0.0, known),
+        **shared_neighbours(graph, belief.chances if weights else sigmoid(12 * (share - 0.7))),
+        **drops("likeness", graph, blend, 0.0, known),
+        **curve("likeness", blend, counted, sample.anchors, 0.0, 1.0),
+        **drops("match weight", graph, weight, -2.5, known),
+        **curve("match weight", weight, counted, sample.anchors, -2.5, 3.0),
+    }
+    return Description(features, *describe_cells(sample, evidence, weights), weights)
 
 
 def believe(sample: Sample, description: Description, network: Network) -> Belief:
-    pooled = np.empty((len(network.cells), len(sample.anchored)), np.float32)
-    write_pooled(sample.compared, description.cells, network.cells, pooled)
-    logits = predict(network, np.concatenate([description.features, pooled])) + np.float32(_BOLDNESS)
-    logits[sample.labelled] = 16 * sample.labels - 8
+    units = folded(description.cell_names, description.cells, network)
+    logits = predict(network, description.features | pooled(sample.compared, units))
     return Belief(sigmoid(logits), logits, description.weights)
 
 
-def infer_cardinality(sample: Sample, chances: Array) -> str:
-    """A file is `n` if records of the other file often have several likely matches in it."""
-    limits = ["n" if share > 0.12 else "1" for share in _plural_shares(sample, chances > 0.7)]
+def _cardinality(sample: Sample, chances: Array) -> str:
+    limits = ["n" if share > _PLURAL_FILE else "1" for share in _plural_shares(sample, chances > 0.7)]
     return ":".join(limits).replace("n:n", "n:m") if sample.two_files else "n:m"
 
 
-def _match_rates(sample: Sample, chances: Array) -> tuple[float, float]:
+def match_rates_of(partners: Array, second_file: Array) -> tuple[float, float]:
     """The share of records with a match (of two files, the higher), and their number of matches, from 0 to 1."""
-    partners = np.bincount(sample.graph.pairs.ravel(), np.repeat(chances, 2), sample.graph.size)
-    matched = [
-        partners[file & sample.searched].clip(0, 1).sum() / ((file & sample.searched).sum() + 2)
-        for file in (sample.second_file, ~sample.second_file)
-    ]
-    usual = (partners[sample.searched] ** 2).sum() / (partners[sample.searched].sum() + 1)
+    matched = [partners[file].clip(0, 1).sum() / (file.sum() + 2) for file in (second_file, ~second_file)]
+    usual = (partners**2).sum() / (partners.sum() + 1)
     return round(float(max(matched)), 3), round(float(usual / (usual + 4)), 3)
 
 
-def _within_reason(sample: Sample, belief: Belief, evidence: Evidence) -> Belief:
-    """Bound the networks where a table gives them nothing to compare with: a few rows, or all rows alike."""
-    out = np.empty((SUMMARIES, len(belief.chances)), np.float32)
-    write_summaries(sample, evidence, out)
-    agreement, chances = np.maximum(out[PLAIN_SHARE], out[ROW_SIMILARITY] * (evidence.whole_row >= 0)), belief.chances
-    if sample.rivals <= HANDFUL:
-        chances = np.minimum(chances, sigmoid(30 * (agreement - 0.42)))
-    if sample.all_alike:
-        chances = np.maximum(chances, sigmoid(20 * (agreement - 0.55)))
-    chances[sample.labelled] = belief.chances[sample.labelled]
-    return replace(belief, chances=chances)
+def rate_facts(match_rates: tuple[float, float]) -> Features:
+    return {"table: matched share": match_rates[0], "table: cluster size": match_rates[1]}
 
 
 def conclude(sample: Sample, belief: Belief, cardinality: str) -> Estimate:
     evidence = estimate_evidence(sample, belief.chances)
-    if sample.rivals <= HANDFUL or sample.all_alike:
-        belief = _within_reason(sample, belief, evidence)
-        evidence = estimate_evidence(sample, belief.chances)
-    cardinality = infer_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality
+    weights, known = _fit_to(sample, belief, evidence), sample.searched
+    match_rates = match_rates_of(_partners(sample, belief.chances)[known], sample.second_file[known])
+    taught, learned = belief.chances[sample.taught], sigmoid(score(weights, sample.compared)[sample.taught])
+    facts = {
+        **_table_facts(sample, evidence),
+        **rate_facts(match_rates),
+        "table: matches seen": np.log1p(taught.sum()) / 5,
+        "table: weights agree with the teacher": 2 * (taught @ learned) / (taught.sum() + learned.sum() + 1),
+    }
     return Estimate(
-        belief.chances,
-        weigh(sample, belief, evidence),
-        evidence.importance,
-        cardinality,
-        _match_rates(sample, belief.chances),
+        chances=belief.chances,
+        weights=weights,
+        importance=evidence.importance,
+        disagreement=(1 - evidence.matches[:, EQUAL]).astype(np.float32),
+        cardinality=_cardinality(sample, belief.chances) if cardinality == "auto" else cardinality,
+        match_rates=match_rates,
+        description=Description(facts, *describe_cells(sample, evidence, weights), weights),
     )
 
 
-def teach(sample: Sample, networks: dict[str, Network], cardinality: str) -> Estimate:
-    belief = seed(sample)
-    for name in ROUNDS:
-        belief = believe(sample, describe(sample, belief), networks[name])
+def teach(sample: Sample, belief: Belief, networks: dict[str, Network], cardinality: str) -> Estimate:
+    """`belief` is the seed."""
+    belief = believe(sample, describe(sample, belief), networks["first"])
+    for _ in range(_MOST_ROUNDS):
+        before, belief = belief.chances, believe(sample, describe(sample, belief), networks["second"])
+        if np.abs(belief.chances - before).sum() < _SETTLED * (before.sum() + 1):
+            break
     return conclude(sample, belief, cardinality)

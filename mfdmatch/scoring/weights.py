@@ -6,16 +6,36 @@ import numpy as np
 
 from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.frequencies import STEPS_PER_NAT
-from mfdmatch.comparing.compare import Compared
-from mfdmatch.comparing.measures import DETAIL, DETAILS, EQUAL, LEVEL, LEVELS, RARITY, SIMILARITY
+from mfdmatch.comparing.vector import (
+    A_GAP,
+    AMOUNTS,
+    CHOICES,
+    CLOSENESS,
+    DETAIL,
+    DETAILS,
+    EQUAL,
+    FINDINGS,
+    LEVEL,
+    LEVELS,
+    RARITY,
+    SIMILARITY,
+    TERMS,
+    Compared,
+)
 from mfdmatch.scoring.network import sigmoid
 
-# A comparison's weights: one for each level, detail and state of its MFD, then two slopes.
+# A comparison's weights: one for each level, detail and state of its MFD; two slopes; then those of the findings.
 DETAIL_AT, DEPENDENCY_AT = LEVELS, LEVELS + DETAILS
-RARITY_AT, SIMILARITY_AT, WIDTH = DEPENDENCY_AT + 3, DEPENDENCY_AT + 4, DEPENDENCY_AT + 5
+RARITY_AT, SIMILARITY_AT, FINDINGS_AT = DEPENDENCY_AT + 3, DEPENDENCY_AT + 4, DEPENDENCY_AT + 5
+# Choice c of value v has the weight at CHOICE_AT[c] + v.
+CHOICE_AT = np.cumsum([FINDINGS_AT - 1, *map(len, CHOICES.values())])
+AMOUNTS_AT = int(CHOICE_AT[-1]) + 1
+WIDTH = AMOUNTS_AT + len(AMOUNTS)
+MOST_USES = 5 + FINDINGS
 PER_RARITY = np.float32(1 / (255 * STEPS_PER_NAT))
-# How far fitting may move the prior weights: all together, one column's together, and one weight alone.
+_CHOICES, _PER_BYTE = len(CHOICES), np.float32(1 / 255)
 
+# How far fitting may move the prior weights: all together, one column's together, and one weight alone.
 _SPREAD_ALL, _SPREAD_COLUMN, _SPREAD_WEIGHT = 0.5, 0.4, 0.7
 _STEPS = 8
 
@@ -26,16 +46,39 @@ class Weights(NamedTuple):
 
 
 @helper
-def evidence_of(table: Array, facets: Array, dependency: int) -> float:
+def evidence_of(table: Array, compared: Compared, pair: int, at: int) -> float:
     """What one comparison adds. The weights of MISSING, of no detail and of no MFD are always 0."""
+    facets, dependency = compared.facets[pair, at], compared.dependencies[pair, at]
+    slope = table[RARITY_AT] * PER_RARITY * np.float32(facets[RARITY]) + table[SIMILARITY_AT] * _PER_BYTE
+    total = table[facets[LEVEL]] + table[DETAIL_AT + facets[DETAIL]] + table[DEPENDENCY_AT + dependency]
+    total += slope * np.float32(facets[SIMILARITY])
+    if len(compared.findings) and compared.findings[pair, at, TERMS]:
+        found = compared.findings[pair, at]
+        for choice in range(_CHOICES):
+            total += table[CHOICE_AT[choice] + found[choice]] * np.float32(found[choice] > 0)
+        for amount in range(FINDINGS - _CHOICES):
+            total += table[AMOUNTS_AT + amount] * _PER_BYTE * np.float32(found[_CHOICES + amount])
+    return total
+
+
+@helper
+def list_uses(compared: Compared, pair: int, at: int, places: Array, values: Array) -> int:
+    """Write the places of the weights that one comparison uses, in order, and what each is multiplied by."""
+    facets, dependency = compared.facets[pair, at], compared.dependencies[pair, at]
     similarity = np.float32(facets[SIMILARITY])
-    slope = table[RARITY_AT] * PER_RARITY * np.float32(facets[RARITY]) + table[SIMILARITY_AT] * np.float32(1 / 255)
-    return (
-        table[facets[LEVEL]]
-        + table[DETAIL_AT + facets[DETAIL]]
-        + table[DEPENDENCY_AT + dependency]
-        + slope * similarity
-    )
+    places[0], values[0], count = facets[LEVEL], 1, 1
+    places[count], values[count], count = DETAIL_AT + facets[DETAIL], 1, count + (facets[DETAIL] > 0)
+    places[count], values[count], count = DEPENDENCY_AT + dependency, 1, count + (dependency > 0)
+    places[count], values[count] = RARITY_AT, PER_RARITY * np.float32(facets[RARITY]) * similarity
+    places[count + 1], values[count + 1], count = SIMILARITY_AT, similarity * _PER_BYTE, count + 2 * (similarity > 0)
+    if compared.findings[pair, at, TERMS]:
+        found = compared.findings[pair, at]
+        for choice in range(_CHOICES):
+            places[count], values[count], count = CHOICE_AT[choice] + found[choice], 1, count + (found[choice] > 0)
+        for amount in range(FINDINGS - _CHOICES):
+            value = found[_CHOICES + amount]
+            places[count], values[count], count = AMOUNTS_AT + amount, value * _PER_BYTE, count + (value > 0)
+    return count
 
 
 @kernel
@@ -43,7 +86,7 @@ def _add_evidence(compared: Compared, table: Array, logits: Array) -> None:
     for pair in range(len(logits)):
         total = logits[pair]
         for at in range(len(table)):
-            total += evidence_of(table[at], compared.facets[pair, at], compared.dependencies[pair, at])
+            total += evidence_of(table[at], compared, pair, at)
         logits[pair] = total
 
 
@@ -55,29 +98,10 @@ def score(weights: Weights, compared: Compared) -> Array:
 
 
 @kernel
-def _add_shortfalls(compared: Compared, table: Array, amounts: Array, totals: Array) -> None:
-    for pair in range(len(totals)):
-        for at in range(len(table)):
-            facets, weights = compared.facets[pair, at], table[at]
-            if facets[LEVEL] > EQUAL:
-                equal = weights[EQUAL] + weights[SIMILARITY_AT] + weights[RARITY_AT] * PER_RARITY * 255 * facets[RARITY]
-                totals[pair] += amounts[pair, at] * max(
-                    0, equal - evidence_of(weights, facets, compared.dependencies[pair, at])
-                )
-
-
-def shortfall(weights: Weights, compared: Compared, amounts: Array) -> Array:
-    """For each pair, the log odds that it would gain if its values were equal, each cell counted by its amount."""
-    totals = np.zeros(len(amounts), np.float32)
-    _add_shortfalls(compared, weights.table, amounts, totals)
-    return totals
-
-
-@kernel
 def _write_evidence(compared: Compared, table: Array, shares: Array) -> None:
     for pair in range(len(shares)):
         for at in range(len(table)):
-            shares[pair, at] = evidence_of(table[at], compared.facets[pair, at], compared.dependencies[pair, at])
+            shares[pair, at] = evidence_of(table[at], compared, pair, at)
 
 
 def evidence_by_comparison(weights: Weights, compared: Compared) -> Array:
@@ -85,6 +109,13 @@ def evidence_by_comparison(weights: Weights, compared: Compared) -> Array:
     shares = np.empty(compared.dependencies.shape, np.float32)
     _write_evidence(compared, weights.table, shares)
     return shares
+
+
+def shortfalls(weights: Weights, compared: Compared) -> Array:
+    """Pair, comparison -> the log odds that it would gain if its values were equal."""
+    table, facets = weights.table, compared.facets
+    equal = table[:, EQUAL] + table[:, SIMILARITY_AT] + table[:, RARITY_AT] / STEPS_PER_NAT * facets[:, :, RARITY]
+    return (equal - evidence_by_comparison(weights, compared)).clip(0) * (facets[:, :, LEVEL] > EQUAL)
 
 
 @kernel
@@ -103,17 +134,10 @@ def _derivatives(
     for at in range(len(pairs)):
         count = 0
         for comparison in range(len(slots)):
-            facets, slot = compared.facets[pairs[at], comparison], slots[comparison]
-            if facets[LEVEL]:
-                similarity, dependency = facets[SIMILARITY], compared.dependencies[pairs[at], comparison]
-                used[count], values[count] = slot[facets[LEVEL]], 1.0
-                used[count + 1], values[count + 1] = slot[DETAIL_AT + facets[DETAIL]], 1.0
-                count += 1 + (facets[DETAIL] > 0)
-                used[count], values[count] = slot[DEPENDENCY_AT + dependency], 1.0
-                count += dependency > 0
-                used[count], values[count] = slot[RARITY_AT], PER_RARITY * facets[RARITY] * similarity
-                used[count + 1], values[count + 1] = slot[SIMILARITY_AT], similarity / 255
-                count += 2 * (similarity > 0)
+            if compared.facets[pairs[at], comparison, LEVEL]:
+                first, count = count, count + list_uses(compared, pairs[at], comparison, used[count:], values[count:])
+                for use in range(first, count):
+                    used[use] = slots[comparison, used[use]]
         used[count], values[count] = len(gradient) - 1, 1.0
         for first in range(count + 1):
             gradient[used[first]] += errors[at] * values[first]
@@ -131,6 +155,9 @@ def _count_uses(compared: Compared, amounts: Array, counts: Array) -> None:
             counts[at, facets[LEVEL], 1] += amount * PER_RARITY * facets[RARITY] * facets[SIMILARITY]
             counts[at, DETAIL_AT + facets[DETAIL], 0] += amount
             counts[at, DEPENDENCY_AT + compared.dependencies[pair, at], 0] += amount
+            for choice in range(_CHOICES if compared.findings[pair, at, TERMS] else 0):
+                value = compared.findings[pair, at, choice]
+                counts[at, CHOICE_AT[choice] + value, 0] += amount * (value > 0)
 
 
 def count_uses(compared: Compared, amounts: Array) -> tuple[Array, Array]:
@@ -143,7 +170,10 @@ def count_uses(compared: Compared, amounts: Array) -> tuple[Array, Array]:
 def _prior_precision(prior: Array, active: Array) -> Array:
     owner, kind = np.nonzero(active)
     mean = prior[active].astype(np.float64)
-    alone = np.where(kind == RARITY_AT, 0.2, np.where(kind == SIMILARITY_AT, 2.0, 1.0)) * _SPREAD_WEIGHT
+    alone = (
+        np.where(kind == RARITY_AT, 0.2, np.where((kind == SIMILARITY_AT) | (kind >= AMOUNTS_AT), 2.0, 1.0))
+        * _SPREAD_WEIGHT
+    )
     directions = np.vstack([mean * _SPREAD_ALL, (owner == np.arange(len(prior))[:, None]) * mean * _SPREAD_COLUMN])
     scaled = directions / alone**2  # Woodbury's identity inverts a diagonal plus these few directions
     precision = np.zeros((len(mean) + 1, len(mean) + 1))
@@ -154,15 +184,15 @@ def _prior_precision(prior: Array, active: Array) -> Array:
     return precision
 
 
-def fit_weights(
-    compared: Compared, targets: Array, amounts: Array, prior: Weights, start: Weights | None = None
-) -> Weights:
+def fit_weights(compared: Compared, targets: Array, prior: Weights, start: Weights | None = None) -> Weights:
     """Logistic regression on soft targets, by Newton's method, drawn towards the prior where data is thin."""
-    active = count_uses(compared, amounts)[0] > 0
-    active[:, [0, DETAIL_AT, DEPENDENCY_AT]], active[:, RARITY_AT:] = False, True
+    active = count_uses(compared, np.ones(len(targets)))[0] > 0
+    active[:, [0, DETAIL_AT, DEPENDENCY_AT]], active[:, RARITY_AT:FINDINGS_AT] = False, True
+    active[:, AMOUNTS_AT:] = active[:, FINDINGS_AT : FINDINGS_AT + A_GAP - 1].any(axis=1, keepdims=True)
+    active[:, AMOUNTS_AT + CLOSENESS - _CHOICES] = active[:, CHOICE_AT[TERMS] + A_GAP]
     slots = (np.cumsum(active) - 1).reshape(active.shape).astype(np.uint32)
     precision, mean = _prior_precision(prior.table, active), np.append(prior.table[active], prior.bias)
-    used, values = np.empty(5 * len(slots) + 2, np.uint32), np.empty(5 * len(slots) + 2)
+    used, values = np.empty(MOST_USES * len(slots) + 2, np.uint32), np.empty(MOST_USES * len(slots) + 2)
 
     def evaluate(point: Array) -> tuple[Weights, Array, float]:
         weights = Weights(prior.table.copy(), round(float(point[-1]), 4))
@@ -172,14 +202,14 @@ def fit_weights(
         return (
             weights,
             logits,
-            float((amounts * losses).sum(dtype=np.float64) + (point - mean) @ precision @ (point - mean) / 2),
+            float(losses.sum(dtype=np.float64) + (point - mean) @ precision @ (point - mean) / 2),
         )
 
     point = mean if start is None else np.append(start.table[active], start.bias)
     weights, logits, loss = evaluate(point)
     for _ in range(_STEPS):
         chances = sigmoid(logits)
-        errors, curvatures = amounts * (chances - targets), amounts * chances * (1 - chances)
+        errors, curvatures = chances - targets, chances * (1 - chances)
         telling = np.flatnonzero((np.abs(errors) > 1e-3) | (curvatures > 1e-3))
         gradient, hessian = precision @ (point - mean), np.zeros_like(precision)
         stride = len(telling) * len(slots) ** 2 // 500_000 + 1  # a sample is enough for the curvature

@@ -49,12 +49,11 @@ def test_two_files_fitted_on_a_stand_in(shrink):
     assert f1(data, linked["cluster_id"]) > f1(data, mfdmatch.link(*data.tables).cluster_ids) - 0.01  # few pairs
 
 
-def test_with_one_model_the_clusters_are_nearly_the_same(shrink, persons):
+def test_with_one_model_the_clusters_are_the_same(shrink, persons):
     result = mfdmatch.link(persons.tables[0])
     shrink(rows=4000, entries=6000)
-    # How surprising a difference between two cores is, is judged among the cores of one task.
     linked = link_frames(persons.tables, model=result).compute()
-    assert pairwise(linked["cluster_id"].to_numpy(), result.cluster_ids).f1 >= 0.999
+    assert linked["cluster_id"].tolist() == result.cluster_ids.tolist()
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,8 @@ def test_two_files_are_written_as_on_one_machine(shrink, few, tmp_path):
     summary = link_files(files, str(tmp_path / "out.csv"), None, model=result)
     found, expected = (pd.read_csv(tmp_path / name, dtype=str) for name in ("out.csv", "expected.csv"))
     pd.testing.assert_frame_equal(found.drop(columns="match_score"), expected.drop(columns="match_score"))
-    assert summary.splitlines()[-2] == result.summary.splitlines()[-1]
+    assert summary.splitlines()[-3] == result.summary.splitlines()[-2]
+    assert summary.splitlines()[-2].startswith("verdict   expect")
 
 
 def test_one_to_one_holds_across_shards(shrink, few):

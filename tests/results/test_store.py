@@ -8,6 +8,7 @@ import pytest
 
 import mfdmatch
 from mfdmatch.blocking.keys import Key, Part
+from mfdmatch.columns.frequencies import TermHabits
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.pipeline.options import Options
@@ -17,6 +18,7 @@ from mfdmatch.result import Result
 from mfdmatch.results import store
 from mfdmatch.results.store import load_model, save_model
 from mfdmatch.rules.bind import Schema
+from mfdmatch.scoring.network import shipped_networks
 from mfdmatch.tables import read_table
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +30,13 @@ def clusters_by(model, *sources, ids=("id",)):
     rows = Rows([read_table(source) for source in sources], ids)
     job = prepare(rows, model.rules, Labels.none(), schema=model.schema)
     return Result(run(job, Options(), Stages(), model), Stages())
+
+
+FAR_HABITS = TermHabits(np.array([1 << 40]), np.zeros((1, 2), np.uint8))
+
+
+def with_weights(model, table):
+    return {"scorer": model.scorer._replace(weights=model.scorer.weights._replace(table=table))}
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +56,12 @@ def test_a_reloaded_model_gives_the_same_clusters_and_scores(fitted, saved):
     np.testing.assert_array_equal(again.match_scores, fitted.match_scores)
 
 
+def test_a_refit_of_the_shipped_networks_does_not_change_a_models_answers(fitted, saved, monkeypatch):
+    for name, network in shipped_networks().items():
+        monkeypatch.setitem(shipped_networks(), name, replace(network, output=-network.output))
+    np.testing.assert_array_equal(clusters_by(load_model(saved), FLIGHTS).match_scores, fitted.match_scores)
+
+
 def test_two_files_keys_and_swaps_survive(tmp_path):
     left = pa.table({"first": ["Ada", "Alan", "Grace"], "last": ["Lovelace", "Turing", "Hopper"], "only": list("abc")})
     right = pa.table({"last": ["Turing", "Lovelace"], "first": ["Alan", "Ada"]})
@@ -54,7 +69,7 @@ def test_two_files_keys_and_swaps_survive(tmp_path):
     model = replace(result.outcome.model, keys=[Key((Part(0, -3), Part(1)), -1, 8)])
     save_model(model, tmp_path / "m")
     loaded = load_model(tmp_path / "m")
-    assert (loaded.schema, loaded.keys, loaded.swaps, loaded.terms) == (model.schema, model.keys, [(0, 1)], model.terms)
+    assert (loaded.schema, loaded.keys, loaded.swaps) == (model.schema, model.keys, [(0, 1)])
     assert clusters_by(loaded, left, right, ids=(None, None)).cluster_ids.tolist() == result.cluster_ids.tolist()
 
 
@@ -82,7 +97,7 @@ def test_the_file_holds_no_cell_text_and_no_folder(saved):
     [
         (lambda data: b"", "not an mfdmatch model"),
         (lambda data: b"id,name\n1,Ada\n", "not an mfdmatch model"),
-        (lambda data: data.replace(b"model 1", b"model 2", 1), "format 2.*Upgrade"),
+        (lambda data: data.replace(b"model 2", b"model 3", 1), "format 3.*Upgrade"),
         (lambda data: data[: len(data) // 2], "cut short"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"x", "damaged"),
@@ -105,10 +120,14 @@ def test_a_bad_file_is_refused_in_words(saved, change, words):
         (lambda model: {"swaps": [(0, 99)]}, "swapped column"),
         (lambda model: {"keys": [Key((Part(99),), -1, 3)]}, "a key"),
         (lambda model: {"keys": [Key((Part(0),), -1, 10**9)]}, "a key"),
-        (lambda model: {"weights": model.weights._replace(table=model.weights.table[:, :5])}, "weights"),
-        (lambda model: {"weights": model.weights._replace(table=model.weights.table * np.nan)}, "a weight"),
+        (lambda model: with_weights(model, model.scorer.weights.table[:, :5]), "weights"),
+        (
+            lambda model: with_weights(model, model.scorer.weights.table * np.nan),
+            "a weight",
+        ),
         (lambda model: {"frequencies": replace(model.frequencies, scales=[])}, "number of columns"),
-        (lambda model: {"terms": model.terms[:1]}, "term choices"),
+        (lambda model: {"cores": replace(model.cores, reads=model.cores.reads[1:])}, "a network"),
+        (lambda model: {"frequencies": replace(model.frequencies, habits=FAR_HABITS)}, "a term's place"),
         (lambda model: {"cardinality": "2:3"}, "cardinality"),
         (lambda model: {"schema": Schema(replace(field, kind="number") for field in model.schema)}, "spelling"),
     ],

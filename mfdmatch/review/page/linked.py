@@ -8,7 +8,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.pipeline.outcome import Outcome
-from mfdmatch.review.doubts import least_certain
+from mfdmatch.review import doubts
 
 QUESTIONS = 200
 
@@ -35,4 +35,4 @@ class Linked:
     @cached_property
     def questions(self) -> Array:
         """Pairs of rows, the best first."""
-        return np.sort(self.outcome.job.row_of_record[least_certain(self.outcome, QUESTIONS).pairs], axis=1)
+        return np.sort(self.outcome.job.row_of_record[doubts.questions(self.outcome, QUESTIONS)], axis=1)

@@ -30,7 +30,7 @@ def _size_counts(sizes: Array) -> list[tuple[str, int]]:
 
 
 def is_doubtful(outcome: Outcome) -> bool:
-    return bool(getattr(getattr(outcome, "verdict", None), "doubtful", False))
+    return bool(outcome.verdict and outcome.verdict.doubtful)
 
 
 def overview(linked: Linked) -> Json:

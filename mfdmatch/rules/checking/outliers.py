@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel
-from mfdmatch.clustering.guarantees import Clusters, Guarantees, merge, single_clusters
+from mfdmatch.clustering.guarantees import NONE_APART, Clusters, Guarantees, merge, single_clusters
 from mfdmatch.columns.distinct import Numbering, mix, running_total
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.records import NUMBER, PLACE, TEXT, Records
-from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.rules.limits import BROKEN, EDITS, Limit, Limits, gaps_of, limit_gap, verdict
 
 _PANEL = 32  # a group with more distinct values is ranked against this many of its rows
@@ -136,7 +135,7 @@ def _sift(records: Records, limit: Limit, values: _Values) -> Array:
     else:
         in_chunks(rank, len(groups), _GROUPS_PER_TASK)
     order = np.lexsort((ranks.spreads, ranks.clashes, np.repeat(groups, np.diff(values.starts))))
-    rule = Guarantees(records, values.records[order], limits, no_pairs(), np.zeros(2, np.bool_))
+    rule = Guarantees(records, values.records[order], limits, NONE_APART, np.zeros(2, np.bool_))
     against = np.full(len(order), -1)
     rest = values.starts, ranks.clashes[order], new_scratch(), against
     if distances:

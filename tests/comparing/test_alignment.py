@@ -6,7 +6,7 @@ from rapidfuzz.distance import Levenshtein
 from mfdmatch._native import kernel
 from mfdmatch.columns.distinct import strings_of
 from mfdmatch.columns.edits import LONGEST, edit_distance, new_scratch
-from mfdmatch.paper.similarity import Bitmaps, Letters, edit_similarity, jaccard
+from mfdmatch.comparing.alignment import Bitmaps, Letters, edit_similarity, jaccard
 
 SCRATCH = new_scratch()
 seeded = settings(max_examples=300, deadline=None, derandomize=True, database=None)

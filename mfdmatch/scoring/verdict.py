@@ -1,0 +1,89 @@
+"""How far a result can be trusted: the expected share of its merges that are wrong, and of true ones that it missed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mfdmatch._native import Array, kernel
+from mfdmatch.scoring.network import Features, Network, predict, sigmoid
+
+_DOUBTFUL_BELOW = 0.9  # an expected F1, which is too hopeful on the tables that go badly
+_NEAR_MISS = 0.05
+
+
+class Doubts(NamedTuple):
+    """Sums over pairs of rows. Those of parts of a table add up to the whole's."""
+
+    rows: float
+    matched_rows: float
+    merged: float
+    wrong: float  # expected by the final probabilities
+    wrong_by_cells: float  # and by the pairs' own cells
+    unseen: float  # merged without being compared
+    missed: float
+    missed_by_cells: float
+    near_misses: float
+
+
+@kernel
+def _add_pairs(
+    pairs: Array, cluster_of: Array, rows: Array, stands_for: Array, scores: Array, own: Array, sums: Array
+) -> None:
+    for edge in range(len(pairs)):
+        a, b = cluster_of[pairs[edge, 0]], cluster_of[pairs[edge, 1]]
+        amount = rows[pairs[edge, 0]] * rows[pairs[edge, 1]] * np.sqrt(stands_for[a] * stands_for[b])
+        if a == b:
+            sums[0], sums[1] = sums[0] + amount * (1 - scores[edge]), sums[1] + amount * (1 - own[edge])
+        else:
+            sums[2], sums[3] = sums[2] + amount * scores[edge], sums[3] + amount * own[edge]
+            sums[4] += amount * (scores[edge] > _NEAR_MISS)
+
+
+def doubts_of(pairs: Array, scores: Array, logits: Array, cluster_of: Array, rows: Array) -> Doubts:
+    """`rows` counts each record's rows. In a large cluster a compared pair also stands for some that were not."""
+    rows, first = rows.astype(np.float64), cluster_of[pairs[:, 0]]
+    sizes = np.bincount(cluster_of, rows, len(rows))
+    inside = np.flatnonzero(first == cluster_of[pairs[:, 1]])
+    seen = np.bincount(first[inside], rows[pairs[inside, 0]] * rows[pairs[inside, 1]], len(rows))
+    between = (sizes**2 - np.bincount(cluster_of, rows**2, len(rows))) / 2
+    sums = np.zeros(5)
+    _add_pairs(pairs, cluster_of, rows, np.maximum(between / np.maximum(seen, 1), 1), scores, sigmoid(logits), sums)
+    merged, unseen = float(sizes @ sizes - rows.sum()) / 2, float(between.sum() - seen.sum())
+    return Doubts(rows.sum(), sizes[sizes > 1].sum(), merged, sums[0], sums[1], unseen, *sums[2:])
+
+
+def verdict_features(doubts: Doubts, facts: Features) -> Features:
+    def odds(part: float, rest: float) -> Array:
+        return np.log(np.array([(part + 0.003 * rest + 0.02) / (max(rest, 0) + 0.003 * part + 0.5)], np.float32))
+
+    merged = doubts.merged
+    return facts | {
+        "wrong": odds(doubts.wrong, merged - doubts.wrong),
+        "wrong by cells": odds(doubts.wrong_by_cells, merged - doubts.wrong_by_cells),
+        "missed": odds(doubts.missed, merged),
+        "missed by cells": odds(doubts.missed_by_cells, merged),
+        "near misses": odds(doubts.near_misses, merged),
+        "unseen": doubts.unseen / (merged + 1),
+        "matched share": doubts.matched_rows / (doubts.rows + 1),
+        "partners": np.log1p(2 * merged / (doubts.matched_rows + 1)),
+        "few merges": 1 / np.sqrt(merged + 1),
+    }
+
+
+class Verdict(NamedTuple):
+    """Expected shares of pairs of rows."""
+
+    wrong: float  # of those merged
+    missed: float  # of the true duplicates
+    merged: float
+    doubtful: bool
+
+    @classmethod
+    def of(cls, doubts: Doubts, facts: Features, networks: dict[str, Network]) -> "Verdict":
+        features = verdict_features(doubts, facts)
+        wrong, missed = (float(sigmoid(predict(networks[name], features))[0]) for name in ("wrong", "missed"))
+        if not doubts.merged:
+            return cls(0.0, missed, 0.0, doubts.missed > max(3, 0.005 * doubts.rows))
+        return cls(
+            wrong, missed, doubts.merged, 2 * (1 - wrong) * (1 - missed) / (2 - wrong - missed) < _DOUBTFUL_BELOW
+        )
