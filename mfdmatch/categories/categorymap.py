@@ -75,23 +75,24 @@ class CategoryMap(Mapping[Any, Any]):
 
     def rows(self) -> Iterator[tuple[str, str, int, str, float | None]]:
         """(value, canonical, count, reason, confidence) for each text value, by entity and commonest first."""
-        texts = [value for value in self.counts if isinstance(value, str)]
-        totals: Counter[str] = Counter()
-        for value in texts:
-            totals[self[value]] += self.counts[value]
-        texts.sort(
-            key=lambda value: (-totals[self[value]], self[value], value in self.merges, -self.counts[value], value)
-        )
-        for value in texts:
+        for value in by_entity(self.counts, self):
             if merge := self.merges.get(value):
                 yield value, merge.canonical, self.counts[value], merge.reason, merge.confidence
             elif doubt := self.suggestions.get(value):
-                yield (
-                    value,
-                    value,
-                    self.counts[value],
-                    f"suggestion ({doubt.reason}): {doubt.canonical}",
-                    doubt.confidence,
-                )
+                reason = f"suggestion ({doubt.reason}): {doubt.canonical}"
+                yield value, value, self.counts[value], reason, doubt.confidence
             else:
                 yield value, value, self.counts[value], "", None
+
+
+def by_entity(counts: Mapping[Any, int], canonical: Mapping[str, str]) -> list[str]:
+    """The text values: the largest entity first, and in each the canonical value and then the commonest."""
+    texts = [value for value in counts if isinstance(value, str)]
+    totals: Counter[str] = Counter()
+    for value in texts:
+        totals[canonical[value]] += counts[value]
+
+    def place(value: str) -> tuple[int, str, bool, int, str]:
+        return -totals[canonical[value]], canonical[value], canonical[value] != value, -counts[value], value
+
+    return sorted(texts, key=place)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -30,23 +31,46 @@ def _unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _CONVERTED.fullmatch(text) else text
 
 
+class MapRow(NamedTuple):
+    """The cells of one line."""
+
+    column: str
+    value: str
+    canonical: str
+    rows: str
+    reason: str
+    confidence: str
+
+
+def rows_of(column: str, found: CategoryMap) -> list[MapRow]:
+    return [
+        MapRow(column, value, canonical, str(count), reason, "" if confidence is None else f"{confidence:.2f}")
+        for value, canonical, count, reason, confidence in found.rows()
+    ]
+
+
+def write_rows(rows: Iterable[MapRow], path: str | os.PathLike[str]) -> None:
+    rows = list(rows)
+    involved = {(row.column, text) for row in rows if row.value != row.canonical for text in (row.value, row.canonical)}
+    lines = []
+    for column, value, canonical, *rest in rows:
+        texts = (_guarded(text, (column, value) in involved) for text in (value, canonical))
+        lines.append((_guarded(column, True), *texts, *rest))
+    columns = [strings(line[at] for line in lines) for at in range(len(HEADER))]
+    write_table(pa.Table.from_arrays(columns, list(HEADER)), path, for_review=True)
+
+
 def write_map(maps: Mapping[str, CategoryMap], path: str | os.PathLike[str]) -> None:
     """Write the maps of some columns to one file, which `read_map` and `mfdmatch apply` read."""
-    rows = []
-    for name, found in maps.items():
-        involved = {text for merge in found.merges.values() for text in (merge.value, merge.canonical)}
-        column = _guarded(name, True)
-        for value, canonical, count, reason, confidence in found.rows():
-            texts = (_guarded(text, value in involved) for text in (value, canonical))
-            rows.append((column, *texts, str(count), reason, "" if confidence is None else f"{confidence:.2f}"))
-    columns = [strings(row[at] for row in rows) for at in range(len(HEADER))]
-    write_table(pa.Table.from_arrays(columns, list(HEADER)), path, for_review=True)
+    write_rows((row for column, found in maps.items() for row in rows_of(column, found)), path)
 
 
 def _cells(table: Table, header: str) -> list[str]:
     try:
         name = table.column_name(header)
     except MfdmatchError:
+        if header not in HEADER[:3]:
+            return [""] * table.text.num_rows
         raise MfdmatchError(
             f"{table.name} is not a category map: its header has no `{header}`. "
             "A map starts with column,value,canonical; make one with `mfdmatch categories`."
@@ -72,14 +96,22 @@ def _followed(direct: dict[str, str], rows: dict[str, int], file: str) -> dict[s
     return {value: final[value] for value in direct}
 
 
-def read_map(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
-    """For each column of a map file, its values' canonical values. Only the first three columns are needed."""
+def read_rows(path: str | os.PathLike[str]) -> tuple[list[MapRow], str]:
+    """The lines of a map file, unchecked, and the file's name. Only the first three columns are needed."""
     table = read_review_table(path)
+    return list(map(MapRow, *(_cells(table, header) for header in HEADER))), table.name
+
+
+def read_map(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
+    """For each column of a map file, its values' canonical values."""
+    return maps_in(*read_rows(path))
+
+
+def maps_in(lines: Iterable[MapRow], file: str) -> dict[str, dict[str, str]]:
     direct: dict[str, dict[str, str]] = {}
     rows: dict[str, dict[str, int]] = {}
-    cells = zip(*(_cells(table, header) for header in HEADER[:3]), strict=True)
-    for row, (column, value, canonical) in enumerate(cells, 2):
-        place = f"{table.name}, row {row}"
+    for row, (column, value, canonical, *_) in enumerate(lines, 2):
+        place = f"{file}, row {row}"
         if not column.strip():
             raise MfdmatchError(f"{place}: no column is named for {value!r}. Fill in `column`, or delete the row.")
         if value.strip() and not canonical.strip():
@@ -95,7 +127,7 @@ def read_map(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
         first = rows.setdefault(column, {}).setdefault(value, row)
         if known.setdefault(value, canonical) != canonical:
             raise MfdmatchError(
-                f"{table.name}, rows {first} and {row}: {value!r} goes to both {known[value]!r} and {canonical!r}. "
+                f"{file}, rows {first} and {row}: {value!r} goes to both {known[value]!r} and {canonical!r}. "
                 "Delete one of the rows."
             )
-    return {column: _followed(known, rows[column], table.name) for column, known in direct.items()}
+    return {column: _followed(known, rows[column], file) for column, known in direct.items()}

@@ -13,9 +13,12 @@ from mfdmatch.categories.clusters import cluster_witness, without_blank
 from mfdmatch.categories.entities import TEXT_MATCHERS, Entities, Witness
 from mfdmatch.categories.forms import Column
 from mfdmatch.categories.witnesses import Consequences, Rows, SharedKeys
-from mfdmatch.columns.column import TEXT_KINDS, Cells
+from mfdmatch.columns.column import TEXT_KINDS, Cells, Reading
 from mfdmatch.columns.edits import new_scratch
+from mfdmatch.columns.headers import meaning_of_header
 from mfdmatch.columns.infer import infer_readings
+from mfdmatch.columns.meaning import EMAIL, PERSON_NAMES, PHONE, URL
+from mfdmatch.columns.recognise import Glance, recognise
 from mfdmatch.columns.records import pack
 from mfdmatch.rules.bind import fit_schema
 from mfdmatch.rules.derive import combined
@@ -29,6 +32,7 @@ from mfdmatch.terminal import progress
 _TOO_FEW_TO_REPEAT = 30  # rows
 _MOST_CATEGORIES = 10_000  # more are names or addresses, unless the user says otherwise
 _LONGEST_TYPICAL = 100  # bytes
+_PERSONAL = (*PERSON_NAMES, EMAIL, PHONE, URL)  # a letter's difference makes another person
 
 
 def encoded(table: Table, name: str) -> tuple[list[str], Array]:
@@ -40,16 +44,26 @@ def encoded(table: Table, name: str) -> tuple[list[str], Array]:
     return values, to_numpy(column.indices, values.index("") if column.null_count else 0)
 
 
-def is_categorical(table: Table, name: str) -> bool:
-    """Short texts that repeat; not numbers, times, ids or prose."""
-    cells = Cells.of(table.text[name])
+def _repeats_short_texts(cells: Cells, reading: Reading) -> bool:
     sizes = np.diff(cells.values.offsets)[cells.codes]
     sizes, distinct = sizes[sizes > 0], cells.values.size
     if not 2 <= distinct <= _MOST_CATEGORIES or not len(sizes) or np.median(sizes) > _LONGEST_TYPICAL:
         return False
-    reading = infer_readings([cells])[0]
     is_small = len(sizes) < _TOO_FEW_TO_REPEAT and reading.kind != "code"
     return reading.kind in TEXT_KINDS and not reading.numeric and (is_small or distinct <= 0.7 * len(sizes))
+
+
+def categorical_columns(table: Table) -> set[str]:
+    """Short texts that repeat; not numbers, times, ids, prose, or people and the ways to reach them."""
+    glances, repeating = [], set()
+    for name in table.text.column_names if table.text.num_rows else ():
+        cells = Cells.of(table.text[name])
+        reading = infer_readings([cells])[0]
+        glances.append(Glance.at(name, reading.kind, [cells]))
+        if _repeats_short_texts(cells, reading) and meaning_of_header(name) not in PERSON_NAMES:
+            repeating.add(name)
+    meanings = zip(glances, recognise(glances), strict=True)
+    return repeating - {glance.header for glance, meaning in meanings if meaning in _PERSONAL}
 
 
 class _Evidence:
@@ -108,13 +122,15 @@ def dedupe_table(
     clusters = clusters and table.column_name(clusters)
     cluster_keys = without_blank(*encoded(table, clusters)).astype(np.int64) if clusters else None
 
+    named = [columns] if isinstance(columns, str) else columns
+    categorical = set() if named else categorical_columns(table)
+
     def is_wanted(name: str) -> bool:
         if name == clusters or evidence and (evidence.about(name, "ignore") or evidence.about(name, "id")):
             return False
         declared = evidence.about(name, "declare") if evidence else []
-        return declared[-1].choice == "category" if declared else is_categorical(table, name)
+        return declared[-1].choice == "category" if declared else name in categorical
 
-    named = [columns] if isinstance(columns, str) else columns
     maps = {}
     for name in dict.fromkeys(map(table.column_name, named) if named else filter(is_wanted, table.text.column_names)):
         progress(f"comparing the values of {name}")

@@ -46,4 +46,5 @@ def command(
     where = "standard output" if output == "-" else output
     say(f"wrote {where}: {counted(merged, 'merge')}, and {counted(suggested, 'suggestion')} not applied")
     if (merged or suggested) and "-" not in (file, output):
-        say(f"next: review it, then run {shlex.join(['mfdmatch', 'apply', file, '--map', output])}")
+        apply = shlex.join(["mfdmatch", "apply", file, "--map", output])
+        say(f"next: check it, by hand or with `mfdmatch review --column`, then run {apply}")

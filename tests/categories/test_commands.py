@@ -131,6 +131,16 @@ def test_typed_files_keep_their_types():
     assert [json.loads(line)["s"] for line in Path("o.jsonl").read_text().splitlines()] == ["California", 5]
 
 
+@pytest.mark.parametrize("header", [["first_name", "surname", "email", "state"], ["a", "b", "c", "state"]])
+def test_people_are_not_categories_unless_named(header):
+    given = ["Christine", "Robert", "Margaret", "William", "Susan", "Thomas", "Patricia", "Daniel"]
+    family = ["Thompson", "Lee", "Okafor", "Novak", "Garcia", "Smith", "Weber", "Rossi"]
+    rows = [[one, other, f"{one}.{other}@example.org", "Ohio"] for one, other in zip(given, family, strict=True)]
+    write("t.csv", [header, *rows * 9, ["Christina", "Thomson", "ChristineThompson@example.org", "ohio"]])
+    assert ", ".join(header[:3]) in run("categories t.csv")
+    assert list(read_map("t.map.csv")) == ["state"]
+
+
 def test_a_table_with_nothing_categorical():
     write("t.csv", [["n", "day"], *([at % 3, f"2020-01-0{at % 3 + 1}"] for at in range(50))])
     assert "name one with --column" in run("categories t.csv")

@@ -28,7 +28,7 @@ def summary(*effects, f1_effect="none", relevancy=5):
             "accuracy_raw": [60, 70],
             "accuracy_deduped": [60 + lifts[0], 70 + lifts[1]],
             "f1_effect": f1_effect,
-            "f1_lift": 3,
+            "f1_lift": -3 if f1_effect == "loss" else 3,
             "relevancy_deduped": relevancy,
         }
     )
@@ -44,6 +44,10 @@ def summary(*effects, f1_effect="none", relevancy=5):
         (summary("none", "loss"), "Do not use this map"),
         (summary("unclear", "none"), "No clear gain"),
         (summary("none", "none", f1_effect="gain"), "if small classes matter"),
+        (summary("none", "none", f1_effect="loss"), "Do not use this map: macro F1 falls for lr with one-hot (-3.0)"),
+        (summary("gain", "gain", f1_effect="loss"), "It depends on how much small classes matter: accuracy rises"),
+        (summary("loss", "none", f1_effect="gain"), "It depends on how much small classes matter: macro F1 rises"),
+        (summary("gain", "none", f1_effect="gain"), "(+4.0), and macro F1 rises for rf with one-hot (+3.0)."),
         (summary("none", "none", relevancy=0), "about as accurate without the column"),
     ],
 )

@@ -34,7 +34,7 @@ def visit(browser):
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         page.goto(address)
-        page.wait_for_selector("#question > *")
+        page.wait_for_selector("#question > *, #list > *")
         return page
 
     yield visit
@@ -48,7 +48,7 @@ def start_session(tmp_path):
 
     def start(*arguments):
         given = command.make_context("review", [*map(str, arguments), "--labels", str(tmp_path / "labels.csv")]).params
-        unused = {"port", "no_browser", "no_header", *vars(ReadOptions())}
+        unused = {"columns", "map_file", "port", "no_browser", "no_header", *vars(ReadOptions())}
         return open_session(read=None, **{name: value for name, value in given.items() if name not in unused})
 
     return start
@@ -58,9 +58,9 @@ def start_session(tmp_path):
 def serve():
     with ExitStack() as running:
 
-        def serve(session):
+        def serve(session, routes=linking_routes):
             server = running.enter_context(LocalServer(0))
-            thread = threading.Thread(target=server.serve, args=[linking_routes(session, "t")])
+            thread = threading.Thread(target=server.serve, args=[routes(session, "t")])
             thread.start()
             running.callback(thread.join)
             running.callback(server.stop)

@@ -17,19 +17,29 @@ def _static(name: str) -> str:
     return files(__package__).joinpath("static", name).read_text("utf-8")
 
 
-def render_page(data: Json, *, served: bool) -> str:
-    """A page that is `served` asks its server for rows; any other has them in `data`, and may make no request."""
+def _render(template: str, scripts: list[str], title: str, data: Json, served: bool) -> str:
     import jinja2
 
-    names = [*_BASICS, "source-server" if served else "source-file", *_VIEWS, *_REST]
-    script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in names)
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    script = '"use strict";\n' + "\n".join(_static(f"{name}.js") for name in scripts)
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_static), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
-    return environment.from_string(_static("page.html")).render(
-        title=printable(", ".join(data["layout"]["files"])),
+    return environment.get_template(template).render(
+        title=printable(title),
         served=served,
         data=data,
         style=_static("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def render_page(data: Json, *, served: bool) -> str:
+    """A page that is `served` asks its server for rows; any other has them in `data`, and may make no request."""
+    scripts = [*_BASICS, *(["ask", "source-server"] if served else ["source-file"]), *_VIEWS, *_REST]
+    return _render("page.html", scripts, ", ".join(data["layout"]["files"]), data, served)
+
+
+def render_map_page(title: str, data: Json) -> str:
+    return _render("map.html", ["dom", "ask", "map"], title, data, served=True)

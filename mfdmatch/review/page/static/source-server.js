@@ -1,14 +1,5 @@
 // The app's source of data: its server, which holds the answers and links again.
 const BUSY_POLL = 80, IDLE_POLL = 1000;
-const GONE = "The app has stopped. Your answers are saved: run the same command, and open the address that it prints.";
-
-async function ask(path, parameters = [], body = undefined) {
-  const sent = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`${path}?${new URLSearchParams(parameters)}`, sent).catch(() => null);
-  if (!response || response.status === 403) throw new Error(GONE);
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
 
 const source = {
   isLive: true,
