@@ -9,7 +9,7 @@ from mfdmatch._native import Array, in_parallel, kernel, prefetch
 from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
 from mfdmatch.columns.distinct import Numbering, running_total
 from mfdmatch.columns.frequencies import Rarity
-from mfdmatch.columns.records import Records
+from mfdmatch.columns.records import Records, record_hashes
 
 _COLUMN_NATS = 30.0  # a column of long text counts for no more than this
 
@@ -29,6 +29,7 @@ class Postings(NamedTuple):
     records: Array
     weights: Array  # for each term
     scales: Array  # for each record: what its score is multiplied by, so that long records do not win by length
+    draws: Array  # for each record: 30 bits of its content's hash
     first_file: int
 
 
@@ -113,9 +114,10 @@ def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], wei
 
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
     scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
+    draws = (record_hashes(records, range(len(choices))) & np.uint64(2**30 - 1)).astype(np.int32)
     return Index(
         choices,
         [part.hashes for part in parts],
         Vectors(codes, value_starts, terms),
-        Postings(term_starts, posted, term_weights, scales, records.first_file),
+        Postings(term_starts, posted, term_weights, scales, draws, records.first_file),
     )

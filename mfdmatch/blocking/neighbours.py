@@ -61,7 +61,7 @@ def _search(
     own: bool,
     files: int,
     budget: int,
-    ranks: Array,
+    chances: Array,
     tally: _Tally,
     found: Array,
 ) -> None:
@@ -108,12 +108,16 @@ def _search(
             histogram[step + 1] += histogram[step]
         for place in range(count):
             band = np.uint32(tally.bins[place])
-            if histogram[band] <= ranks[-1]:
+            if histogram[band] < len(chances):
                 tally.ordered[histogram[band]] = touched[place]
                 histogram[band] += 1
-        for place in range(len(ranks)):
-            record = tally.ordered[ranks[place]] if ranks[place] < count else -1
-            found[at, place] = -1 if own and record == query else record
+        # Past the nearest, records are drawn by their content, so one row more or fewer hardly changes the choice.
+        held, salt = 0, postings.draws[query] if own else 0
+        for rank in range(min(count, len(chances))):
+            record = tally.ordered[rank]
+            draw = (np.int64(postings.draws[record] ^ salt) * 0x9E3779B1 + salt) >> 16 & 0xFFFF
+            if draw < chances[rank] * 0x10000 and held < found.shape[1] and not (own and record == query):
+                found[at, held], held = record, held + 1
 
 
 def nearest_records(
@@ -125,9 +129,11 @@ def nearest_records(
     files: int = ANY_FILE,
     own: bool = True,
 ) -> Array:
-    """For each query, its neighbours at these ranks; -1 where there are none. `own`: the queries are in the index."""
+    """For each query, about one neighbour at or near each of these ranks, then -1. `own`: the queries are indexed."""
     queries, total = queries.astype(np.int32), len(postings.scales)
-    found = np.empty((len(queries), len(ranks)), np.int32)
+    widths = np.diff(ranks, prepend=-1)
+    chances = np.repeat(1 / widths, widths)
+    found = np.full((len(queries), len(ranks) + int((widths > 1).sum()) // 3), -1, np.int32)
 
     def search(start: int, stop: int) -> None:
         tally = _Tally(
@@ -138,7 +144,7 @@ def nearest_records(
             np.empty((_MOST_TERMS, 4), np.int64),
             np.empty(_BINS + 1, np.int64),
         )
-        _search(vectors, postings, queries[start:stop], own, files, budget, ranks, tally, found[start:stop])
+        _search(vectors, postings, queries[start:stop], own, files, budget, chances, tally, found[start:stop])
 
     in_chunks(search, len(queries), max(_CHUNK, total // 200))
     return found

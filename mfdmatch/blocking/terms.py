@@ -7,7 +7,7 @@ import numpy as np
 from mfdmatch._native import Array, kernel
 from mfdmatch.columns.distinct import Strings, mix, running_total
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
-from mfdmatch.columns.frequencies import Frequencies, Rarity
+from mfdmatch.columns.frequencies import Frequencies, Rarity, Scale, positions_of
 from mfdmatch.columns.grams import hash_grams
 from mfdmatch.columns.normalise import JOINT, is_digit
 from mfdmatch.columns.records import MOMENT, TEXT, Records
@@ -25,7 +25,8 @@ class TermChoice(NamedTuple):
 
     words: bool
     grams: bool
-    buckets: tuple[int, ...]  # for each scale, how many buckets span the column
+    scale: Scale
+    widths: tuple[float, ...]  # of a quantity's buckets. They are powers of two, so a row more does not move them.
     instant: float  # for times of day with dates: a span in which two records seldom fall by chance; else 0
 
 
@@ -34,6 +35,15 @@ class Terms(NamedTuple):
 
     starts: Array
     hashes: Array
+
+
+def _power_of_two(size: float) -> float:
+    return float(2 ** np.round(np.log2(size)))
+
+
+def _on_axis(positions: Array, scale: Scale) -> Array:
+    """Where gaps are shares of the value, buckets are too."""
+    return np.log(np.abs(positions) + 1e-9) if scale.relative else positions
 
 
 def choose_terms(records: Records, frequencies: Frequencies, comparators: list[str]) -> list[TermChoice]:
@@ -47,17 +57,18 @@ def choose_terms(records: Records, frequencies: Frequencies, comparators: list[s
     grams = characters <= _GRAM_BUDGET or sum(varied) <= 2
     choices = []
     for at, (way, scale) in enumerate(zip(comparators, frequencies.scales, strict=True)):
-        steps = len(set(scale.quantiles.tolist()))
+        steps, count = len(set(scale.quantiles.tolist())) * (way == "gap"), frequencies.records
+        axis = _on_axis(scale.quantiles, scale)
+        span = float(axis[len(axis) * 9 // 10] - axis[len(axis) // 10] or axis[-1] - axis[0]) if steps > 16 else 0.0
         buckets = [
-            count
-            for count in (16, 128, 1024)
-            if way == "gap" and steps > min(count, 400) and count <= frequencies.records <= count * _LARGEST_BUCKET
+            many
+            for many in (16, 128, 1024)
+            if span and steps > min(many, 400) and many <= count <= many * _LARGEST_BUCKET
         ]
-        instant = 0.0
-        if way == "gap" and records.engines[at] == MOMENT and steps > 100:
-            span = float(scale.quantiles[len(scale.quantiles) * 9 // 10] - scale.quantiles[len(scale.quantiles) // 10])
-            instant = span / frequencies.records / _INSTANTS_A_RECORD * bool((scale.quantiles % 86400).any())
-        choices.append(TermChoice(way in ("words", "edits"), grams and spelled[at], tuple(buckets[-2:]), instant))
+        has_instants = span and records.engines[at] == MOMENT and steps > 100 and (scale.quantiles % 86400).any()
+        instant = _power_of_two(span / count / _INSTANTS_A_RECORD) if has_instants else 0.0
+        widths = tuple(_power_of_two(span / many) for many in buckets[-2:])
+        choices.append(TermChoice(way in ("words", "edits"), grams and spelled[at], scale, widths, instant))
     return choices
 
 
@@ -98,12 +109,11 @@ def column_terms(records: Records, rarity: Rarity, column: int, choice: TermChoi
     # Equal times have equal ranks, however they are spelled.
     same = np.where((rank >= 0) & (records.parts[values] > 0), mix(rank.view(np.uint32).astype(np.uint64), 0), keys)
     layers = [same >> two << two]
-    for count in choice.buckets:
+    axis = _on_axis(np.nan_to_num(positions_of(records, column, choice.scale.centre)), choice.scale)
+    for at, width in enumerate([*choice.widths, *filter(None, [choice.instant])]):
+        kind = np.uint64(BUCKET if at < len(choice.widths) else WORD)
         for shift in (0.0, 0.5):  # overlapping, so that two close values share at least one
-            bucket = (rank.clip(0) * count + shift).astype(np.uint64)
-            layers.append(mix(bucket, (2 * count + int(2 * shift)) << 32) << two | np.uint64(BUCKET))
-    for shift in (0.0, 0.5) if choice.instant else ():
-        bucket = (np.nan_to_num(records.number[values]) / choice.instant + shift).astype(np.int64).view(np.uint64)
-        layers.append(mix(bucket, 1 + int(2 * shift)) << two | np.uint64(WORD))
+            bucket = np.floor(axis / width + shift).view(np.uint64)
+            layers.append(mix(bucket, 2 * at + int(2 * shift)) << two | kind)
     wanted = (rank >= 0)[:, None] | (np.arange(len(layers)) == 0)
     return Terms(running_total(wanted.sum(axis=1)), np.stack(layers, axis=1)[wanted])

@@ -114,7 +114,7 @@ def _complete_times(seconds: Array, parts: Array, centre: float, positions: Arra
             positions[at] = centre + time_gap(centre, math.nan, 7, seconds[at], math.nan, parts[at], False)
 
 
-def _positions(records: Records, column: int, centre: float) -> Array:
+def positions_of(records: Records, column: int, centre: float) -> Array:
     """A column's values on one axis."""
     values = records.values(column)
     positions = records.number[values].copy()
@@ -135,7 +135,7 @@ def fit_scale(records: Records, column: int) -> Scale:
     completeness = records.parts[codes] & (HAS_YEAR | HAS_DATE)
     fullest = np.sort(records.number[codes[completeness == completeness.max()]])
     centre = float(fullest[len(fullest) // 2])
-    positions = np.sort(_positions(records, column, centre)[codes - records.starts[column]])
+    positions = np.sort(positions_of(records, column, centre)[codes - records.starts[column]])
     quantiles = positions[np.linspace(0, len(positions) - 1, _QUANTILES + 1).astype(int)]
     low, high = quantiles[_QUANTILES // 10], quantiles[-_QUANTILES // 10]
     steps = np.diff(positions)
@@ -236,7 +236,7 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
         if len(counts.grams):
             gram_weights[column] = _gram_weights(counts.grams, counts.present)
         if len(scale.quantiles):
-            positions = _positions(records, column, scale.centre)
+            positions = positions_of(records, column, scale.centre)
             rank[values] = np.nan_to_num(_ranks(scale.quantiles, positions), nan=-1)
             if records.engines[column] in (MOMENT, CLOCK):  # one time has many spellings, counted apart
                 near = _ranks(scale.quantiles, positions + scale.unit) - rank[values]

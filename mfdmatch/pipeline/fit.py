@@ -1,7 +1,6 @@
 """Fit a model: sample neighbourhoods, estimate the match weights on them, and learn keys that find the matches."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -64,12 +63,11 @@ def sample_of(corpus: Corpus, sought: Array | None = None) -> Sample:
         )
     if sought is not None:
         anchors = sorted_unique(np.concatenate([anchors[: ANCHORS // 2], sought]))
-    search = partial(corpus.neighbours, ranks=RANKS)
-    found = search(anchors)
+    found = corpus.neighbours(anchors, RANKS)
     nearest = pairs_of(neighbour_keys(anchors, found[:, :2]))
     swaps = find_swaps(job.records, job.plan, nearest)
     corpus.learn_habits(swaps, nearest)
-    sample = draw_sample(corpus.comparer(swaps), anchors, found, search, swaps, max(corpus.population.sizes))
+    sample = draw_sample(corpus.comparer(swaps), anchors, found, corpus.neighbours, swaps, max(corpus.population.sizes))
     return replace(sample, sought_out=sought is not None)
 
 

@@ -19,7 +19,7 @@ from mfdmatch.scoring.weights import count_uses
 ANCHORS = 1200
 _WHOLE_TABLE = 5000  # up to this many records, all are anchors
 _FOLLOWED = 2  # an anchor's nearest neighbours are searched from too, to see whether they have a better match
-_FOLLOWED_RANKS = [0, 1, 2, 3, 4, 6, 8, 10, 12, 15]
+_FOLLOWED_RANKS = np.array([0, 1, 2, 3, 4, 6, 9, 13, 19, 35], np.int32)
 _RANDOM_PAIRS, _RANDOM_TRAINING_PAIRS, _MOST_TAUGHT = 6000, 2500, 40_000
 _STRANGERS = 2000  # of each file: the records that the random pairs are drawn from
 _HEAVIEST = 2.0
@@ -104,7 +104,7 @@ def draw_sample(
     comparer: Comparer,
     anchors: Array,
     found: Array,
-    neighbours: Callable[[Array], Array],
+    neighbours: Callable[[Array, Array], Array],
     swaps: list[tuple[int, int]],
     rivals: int,
 ) -> Sample:
@@ -113,7 +113,7 @@ def draw_sample(
     role = np.zeros(records.size + 1, np.uint8)  # the last stands for "no neighbour"
     role[found[:, :_FOLLOWED]], role[anchors] = 1, 2
     followed = np.flatnonzero(role[:-1] == 1).astype(np.int32)
-    further = neighbour_keys(followed, neighbours(followed)[:, _FOLLOWED_RANKS])
+    further = neighbour_keys(followed, neighbours(followed, _FOLLOWED_RANKS))
     keys = sorted_unique(np.concatenate([neighbour_keys(anchors, found), further]))
     if records.two_files:  # a forbidden partner is no rival. In one file such pairs stay, to show what a miss is like.
         keys = keys[comparer.allowed(pairs_of(keys))]
