@@ -16,13 +16,13 @@ from mfdmatch.pipeline.fit import keys_for
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
-from mfdmatch.scoring.correction import Learner, Pairs
+from mfdmatch.scoring.correction import SUREST, Learner, Pairs
 from mfdmatch.scoring.network import sigmoid
 from mfdmatch.scoring.sample import ANCHORS, choose_anchors
 from mfdmatch.scoring.teacher import match_rates_of
 
 _SCORED_PAIRS = 2000  # from the result itself, which has the matches that are too rare to be among the anchors'
-_LEAST_SURE, _SUREST = 0.5, 7.0  # bounds on the log odds of a result's decision
+_LEAST_SURE = 0.5  # the least log odds that a result's decision stands for
 _NEW_KEYS_FROM = 1.15  # answers that raise the expected matches by this factor call for other candidates
 
 
@@ -64,7 +64,7 @@ class Teaching:
         final = np.where(self._scored_keys[places] == keys, np.log(scores / (1 - scores)), logits)
         together = cluster_of[pairs[:, 0]] == cluster_of[pairs[:, 1]]
         return Pairs(
-            compared, logits, np.where(together, final.clip(_LEAST_SURE, _SUREST), final.clip(-_SUREST, -_LEAST_SURE))
+            compared, logits, np.where(together, final.clip(_LEAST_SURE, SUREST), final.clip(-SUREST, -_LEAST_SURE))
         )
 
     def _answered(self, labels: Labels) -> tuple[Pairs, Array]:

@@ -15,7 +15,7 @@ from mfdmatch.comparing.vector import CHOICES, Compared
 from mfdmatch.scoring.network import sigmoid
 from mfdmatch.scoring.weights import AMOUNTS_AT, CHOICE_AT, SIMILARITY_AT, WIDTH, Weights, evidence_by_comparison, score
 
-_SUREST = 9.0  # log odds beyond this are not told apart
+SUREST = 8.0  # log odds beyond this are not told apart, so that answers can overturn any of them
 _AMOUNT_AT = AMOUNTS_AT - len(CHOICES)
 # For each reading: the places of the weights that it moves, and how far it may be expected to.
 _READINGS: list[tuple[Any, float]] = [
@@ -29,10 +29,11 @@ _READINGS: list[tuple[Any, float]] = [
     ([_AMOUNT_AT + v.FIRSTS], 1.0),
     ([_AMOUNT_AT + v.CLOSENESS], 3.0),
 ]
-_BIAS_SPREAD, _SLOPE_SPREAD = 1.5, 0.15
+_BIAS_SPREAD, _SLOPE_SPREAD = 2.0, 0.25
 # How wrong the result may be, as a factor on every spread, and how often it is that wrong.
-_DOUBTS = {0.15: 0.6, 0.5: 0.25, 1.0: 0.1, 2.0: 0.05}
-_ASKING_DOUBT = 1.0
+_DOUBTS = {0.1: 0.85, 0.4: 0.08, 1.0: 0.04, 2.5: 0.03}
+_ASKING_DOUBT = 1.7
+_LEANING = 0.5  # log odds added where answers overturn the result: on hard tables, F1 is highest well below even odds
 _MOST_CONSIDERED = 3000  # for a question: the most doubtful pairs, and as many at random
 
 
@@ -42,8 +43,10 @@ class Correction(NamedTuple):
     weights: Weights
     slope: float  # on the log odds themselves
 
-    def of(self, compared: Compared, logits: Array) -> Array:
-        return score(self.weights, compared) + np.float32(self.slope) * logits.clip(-_SUREST, _SUREST)
+    def applied(self, compared: Compared, logits: Array) -> Array:
+        return (
+            score(self.weights, compared) + logits.clip(-SUREST) + np.float32(self.slope) * logits.clip(-SUREST, SUREST)
+        )
 
 
 class Pairs(NamedTuple):
@@ -95,7 +98,7 @@ class Learner:
 
     def _features(self, pairs: Pairs) -> Array:
         readings = [evidence_by_comparison(Weights(table, 0.0), pairs.compared) for table in self._tables]
-        slope = _SLOPE_SPREAD * pairs.logits.clip(-_SUREST, _SUREST)
+        slope = _SLOPE_SPREAD * pairs.logits.clip(-SUREST, SUREST)
         return np.column_stack([*readings, slope, np.full(len(slope), _BIAS_SPREAD)]) - self._centre
 
     def correction(self, answered: Pairs, answers: Array) -> tuple[Correction, Array]:
@@ -103,7 +106,9 @@ class Learner:
         features = self._features(answered)
         fits = [_posterior(features, answered.final, answers, spread) for spread in _DOUBTS]
         evidence = np.array([fit.log_evidence for fit in fits]) + np.log(list(_DOUBTS.values()))
-        mean = np.average([fit.mean for fit in fits], axis=0, weights=np.exp(evidence - evidence.max()))
+        beliefs = np.exp(evidence - np.logaddexp.reduce(evidence))
+        mean = beliefs @ [fit.mean for fit in fits]
+        mean[-1] += _LEANING * (1 - beliefs[0]) / _BIAS_SPREAD
         table = (self._tables * mean[:-2].reshape(len(self._tables), -1, 1)).sum(axis=0, dtype=np.float32)
         weights = Weights(table, float(mean[-1] * _BIAS_SPREAD - self._centre @ mean))
         return Correction(weights, float(mean[-2] * _SLOPE_SPREAD)), sigmoid(self._offsets + self._pool @ mean)

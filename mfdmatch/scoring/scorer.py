@@ -28,7 +28,7 @@ class Scorer(NamedTuple):
         if self.interactions and len(hopeful := np.flatnonzero(logits > HOPELESS)):
             logits[hopeful] = self.interactions.log_odds(compared.take(hopeful), logits[hopeful])
         if self.correction:
-            logits += self.correction.of(compared, logits)
+            logits = self.correction.applied(compared, logits)
         # Identical rows are mostly one record already, so neither the weights nor the networks have seen enough.
         identical = np.flatnonzero(levels[:, :1] == EQUAL)
         logits[identical[(levels[identical] == EQUAL).all(axis=1)]] = _IDENTICAL
