@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.training.tables import Recipe
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.pipeline.candidates import Blockers, find_candidates
+from mfdmatch.pipeline.candidates import LARGE_CLUSTERS, Blockers, find_candidates
 from mfdmatch.pipeline.corpus import Corpus, has_pairs
 from mfdmatch.pipeline.fit import training_sample
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.scoring.sample import Sample
-from mfdmatch.scoring.teacher import Belief
+from mfdmatch.scoring.teacher import Belief, match_rates_of
 from mfdmatch.tables import read_table
 
 _TOLERANCES = {
@@ -73,8 +73,10 @@ def _case(recipe: Recipe) -> Case | None:
     case = Case(recipe.name, recipe.weight, sample, seeds, data.entity[job.row_of_record], None, None)
     if job.records.size <= _MOST_CLUSTERED:
         case.corpus = corpus
-        if sample.anchors < job.records.size:
-            case.candidates = find_candidates(corpus, Blockers(neighbours=True))
+        partners = np.bincount(case.entity)[case.entity] - 1.0
+        kmeans = match_rates_of(partners, np.zeros(len(partners), bool))[1] > LARGE_CLUSTERS
+        if kmeans or sample.anchors < job.records.size:
+            case.candidates = find_candidates(corpus, Blockers(neighbours=True, kmeans=kmeans))
         corpus.drop_index()
         # These have done their work, and would be most of the file.
         corpus.job, corpus.frequencies = replace(job, rows=Rows([], [])), replace(corpus.frequencies, counts=[])

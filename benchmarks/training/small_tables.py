@@ -88,3 +88,28 @@ def numbered(rng: np.random.Generator) -> Dataset:
     }
     chosen = ["name", *rng.permutation(list(columns)[1:])[: rng.integers(0, 5)]]
     return Dataset([pd.DataFrame({name: columns[name] for name in chosen})], [entity])
+
+
+def look_alikes(data: Dataset, rng: np.random.Generator) -> Dataset:
+    """Two entities of a table that share many cells, and a few others."""
+    cells, entity = data.tables[0].to_numpy(), data.entity
+    shared = ((cells[:, None] == cells) & (cells != "")).sum(axis=2) * (entity[:, None] != entity)
+    shared = shared + rng.random(shared.shape) * 1.5 + (np.bincount(entity)[entity] > 1) * rng.choice([0, 1.5])
+    pair = np.unravel_index(np.argmax(shared * (entity[:, None] != entity)), shared.shape)
+    kept = [*entity[list(pair)], *rng.choice(entity, rng.choice([0, 0, 1, 3, 8]))]
+    return data.take([np.flatnonzero(np.isin(entity, kept))])
+
+
+def series(rng: np.random.Generator) -> Dataset:
+    """Slowly drifting figures for each day or year, of one subject or a few. Every row is its own thing."""
+    steps, subjects = int(15 * 25 ** rng.random()), int(rng.choice([1, 1, 2, 3, 6]))
+    times = np.datetime64("2015-03-01") + np.arange(steps) if rng.random() < 0.6 else 2020 - np.arange(steps)
+    columns = {str(rng.choice(["date", "period", "t", "as_of"])): np.tile(times, subjects).astype(str)}
+    if subjects > 1:
+        columns["series"] = np.repeat(rng.permutation(_TOWNS)[:subjects], steps)
+    for at in range(rng.integers(1, 11)):
+        if not at or rng.random() < 0.5:
+            walk = rng.normal(size=(subjects, steps)).cumsum(axis=1) * 10 ** rng.uniform(-3, -1.3)
+        values = (1 + walk + rng.normal(size=(subjects, 1)) * rng.choice([0.02, 0.3])) * 10 ** rng.uniform(-0.5, 3)
+        columns[f"figure {at}"] = values.ravel().round(rng.integers(0, 4)).astype(str)
+    return Dataset([pd.DataFrame(columns)], [np.arange(steps * subjects)])

@@ -34,7 +34,7 @@ SHAPES = {
     "wrong": Shape(8, 4000, 1e-3),
     "missed": Shape(8, 4000, 1e-3),
 }
-_OFF_BY = {"first": (-1.2, 2.2), "second": (-0.4, 0.8)}  # the mean and spread of the error added to its log odds
+_OFF_BY = (-1.0, 2.2)  # the mean and spread of the error that is added to the first network's log odds
 
 
 class _Table:
@@ -53,9 +53,9 @@ class _Table:
         self.belief = teacher.believe(case.sample, teacher.describe(case.sample, self.belief), self.networks[name])
         # A network is surer and more right on the tables that it was fitted on than on a new one. The next stage has
         # to cope with the new one, so it is shown verdicts that are off.
-        rng = np.random.default_rng(crc32(f"{case.name} {name}".encode()))
-        if rng.random() < 0.6:
-            logits = self.belief.logits * np.float32(rng.uniform(0.7, 1)) + np.float32(rng.normal(*_OFF_BY[name]))
+        rng = np.random.default_rng(crc32(case.name.encode()))
+        if name == "first" and rng.random() < 0.6:
+            logits = self.belief.logits * np.float32(rng.uniform(0.7, 1)) + np.float32(rng.normal(*_OFF_BY))
             self.belief = replace(self.belief, chances=sigmoid(logits), logits=logits)
 
     def first(self, case: Case) -> Examples:

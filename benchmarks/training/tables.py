@@ -10,7 +10,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import folders, growth, stress
-from benchmarks.training.small_tables import families, few_dirty, handful, numbered, telling_columns
+from benchmarks.training.small_tables import (
+    families,
+    few_dirty,
+    handful,
+    look_alikes,
+    numbered,
+    series,
+    telling_columns,
+)
 from datasets import citations, companies, flights, payments, people, products
 from datasets.generator import Dice
 from datasets.invented import headers, mess
@@ -174,6 +182,10 @@ def _handful_of(make: Callable[[Rng], Dataset | None], rng: Rng) -> Dataset | No
     return (data := make(rng)) and handful(data, rng)
 
 
+def _two_alike(theme: str, rng: Rng) -> Dataset:
+    return look_alikes(invented.generate(theme, 80, int(rng.integers(2**31))), rng)
+
+
 def _clean(path: Path, rng: Rng) -> Dataset:
     table = folders.read_text(path)
     return Dataset([table], [np.arange(len(table))])
@@ -203,6 +215,19 @@ def _replanted(path: Path, rng: Rng) -> Dataset:
 
 def _large(generator: ModuleType, rng: Rng) -> Dataset:
     return generator.generate(replace(generator.SHAPE, rows=120_000), seed=5)
+
+
+def _register(rng: Rng, rows: int) -> Dataset:
+    """People, who in some registers often move or live together and in others hardly ever."""
+    rates = {
+        name: rate * rng.choice([0, 0.3, 1])
+        for name, (rate, _) in people.RATES.items()
+        if name not in ("typos", "blanks")
+    }
+    shape = replace(people.SHAPE, rows=rows, cluster_size=rng.uniform(1.2, 2))
+    return people.generate(
+        shape, rng.uniform(0.8, 1.8), int(rng.integers(2**30)), **rates | {"households": rng.choice([0.03, 0.1, 0.25])}
+    )
 
 
 def _lopsided(rng: Rng) -> Dataset:
@@ -277,11 +302,15 @@ def recipes(root: Path) -> Iterator[Recipe]:
             0.3,
             lambda rng, theme=theme: _invented(theme, int(4 * 6 ** rng.random()), rng.random() < 0.8, rng),
         )
+    for theme in TIDY:
+        yield from _several(14, f"{theme}--alike", GENERATED, 0.4, partial(_two_alike, theme))
     for generator in _GENERATORS:
         name = f"synthetic_{generator.__name__.rpartition('.')[2]}"
         yield Recipe(f"{name}--large", GENERATED, 6 if generator is people else 2, partial(_large, generator))
         yield from _several(8, name, GENERATED, 1, partial(_drawn, partial(_generated, generator)))
+    for count, rows in ((8, 4000), (4, 40_000), (3, 500_000)):
+        yield from _several(count, f"register_{rows}", GENERATED, 6, partial(_register, rows=rows))
     yield from _several(30, "lopsided", GENERATED, 0.7, _lopsided)
     yield from _several(36, "sparse", GENERATED, 2, _sparse)
-    for make, weight in ((numbered, 0.25), (few_dirty, 0.5), (families, 0.4)):
+    for make, weight in ((numbered, 0.25), (few_dirty, 0.5), (families, 0.4), (series, 0.7)):
         yield from _several(60, make.__name__, GENERATED, weight, make)

@@ -29,7 +29,7 @@ class Postings(NamedTuple):
     records: Array
     weights: Array  # for each term
     scales: Array  # for each record: what its score is multiplied by, so that long records do not win by length
-    draws: Array  # for each record: 30 bits of its content's hash
+    draws: Array  # for each record: 30 bits of a hash of its most varied columns
     first_file: int
 
 
@@ -114,7 +114,8 @@ def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], wei
 
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
     scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
-    draws = (record_hashes(records, range(len(choices))) & np.uint64(2**30 - 1)).astype(np.int32)
+    varied = np.sort(np.argsort(-np.diff(records.starts)[: len(choices)], kind="stable")[:2])
+    draws = (record_hashes(records, varied) & np.uint64(2**30 - 1)).astype(np.int32)
     return Index(
         choices,
         [part.hashes for part in parts],

@@ -58,7 +58,7 @@ def choose_terms(records: Records, frequencies: Frequencies, comparators: list[s
     choices = []
     for at, (way, scale) in enumerate(zip(comparators, frequencies.scales, strict=True)):
         steps, count = len(set(scale.quantiles.tolist())) * (way == "gap"), frequencies.records
-        axis = _on_axis(scale.quantiles, scale)
+        axis = np.sort(_on_axis(scale.quantiles, scale))
         span = float(axis[len(axis) * 9 // 10] - axis[len(axis) // 10] or axis[-1] - axis[0]) if steps > 16 else 0.0
         buckets = [
             many

@@ -63,6 +63,12 @@ class Compared(NamedTuple):
     def take(self, pairs: Array) -> "Compared":
         return Compared(*(part.take(pairs, axis=0) for part in self))
 
+    def identical(self) -> Array:
+        """The pairs that are equal in every comparison."""
+        levels = self.facets[:, :, LEVEL]
+        pairs = np.flatnonzero(levels[:, :1] == EQUAL)
+        return pairs[(levels[pairs] == EQUAL).all(axis=1)]
+
     @classmethod
     def joined(cls, parts: "list[Compared]") -> "Compared":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))

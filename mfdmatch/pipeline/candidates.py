@@ -14,6 +14,7 @@ from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.model import Model
 
 _ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
+LARGE_CLUSTERS = 0.68  # as a match rate: about 9 partners a row, past which k-means cells keep more of the pairs
 
 
 class Blockers(NamedTuple):
@@ -31,7 +32,8 @@ def choose_blockers(asked: str, model: Model | None, records: int) -> Blockers:
     if asked != "auto" or model is None:
         return Blockers(neighbours=asked == "neighbours", kmeans=asked != "neighbours")
     keys = model.keys if records > SMALL else []
-    return Blockers(keys, neighbours=not keys or model.key_recall < _ENOUGH_RECALL)
+    neighbours = not keys or model.key_recall < _ENOUGH_RECALL
+    return Blockers(keys, neighbours, kmeans=not keys and model.match_rates[1] > LARGE_CLUSTERS)
 
 
 def find_candidates(corpus: Corpus, blockers: Blockers) -> Array:

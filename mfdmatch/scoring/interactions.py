@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mfdmatch._native import Array
 from mfdmatch.comparing.vector import Compared
 from mfdmatch.scoring.cells import Cells, folded, pooled
@@ -21,7 +23,9 @@ class Interactions(NamedTuple):
         return cls(folded(table.cell_names, table.cells, network), network.given(table.features))
 
     def log_odds(self, compared: Compared, match_weights: Array) -> Array:
-        return predict(self.network, own_features(match_weights) | pooled(compared, self.units))
+        """The network may part what the weights would join, but goes only halfway where it would join more."""
+        logits = predict(self.network, own_features(match_weights) | pooled(compared, self.units))
+        return np.minimum(logits, (logits + match_weights) / 2)
 
 
 def own_features(match_weights: Array) -> Features:

@@ -7,14 +7,14 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.comparing.compare import Comparer
 from mfdmatch.comparing.glance import glance
-from mfdmatch.comparing.vector import EQUAL, LEVEL, Compared
+from mfdmatch.comparing.vector import Compared
 from mfdmatch.scoring.correction import Correction
 from mfdmatch.scoring.interactions import Interactions
 from mfdmatch.scoring.screen import Screen, fit_screen
+from mfdmatch.scoring.teacher import IDENTICAL
 from mfdmatch.scoring.weights import Weights, evidence_by_comparison, score
 
 HOPELESS = -7.0  # lower log odds are all reported as this
-_IDENTICAL = 12.0
 
 
 class Scorer(NamedTuple):
@@ -24,14 +24,12 @@ class Scorer(NamedTuple):
     screen: Screen | None = None
 
     def log_odds(self, compared: Compared) -> Array:
-        logits, levels = score(self.weights, compared), compared.facets[:, :, LEVEL]
+        logits = score(self.weights, compared)
         if self.interactions and len(hopeful := np.flatnonzero(logits > HOPELESS)):
             logits[hopeful] = self.interactions.log_odds(compared.take(hopeful), logits[hopeful])
         if self.correction:
             logits = self.correction.applied(compared, logits)
-        # Identical rows are mostly one record already, so neither the weights nor the networks have seen enough.
-        identical = np.flatnonzero(levels[:, :1] == EQUAL)
-        logits[identical[(levels[identical] == EQUAL).all(axis=1)]] = _IDENTICAL
+        logits[compared.identical()] = IDENTICAL
         return logits
 
     def score(self, comparer: Comparer, pairs: Array) -> Array:

@@ -19,6 +19,7 @@ from mfdmatch.scoring.sample import Sample
 from mfdmatch.scoring.weights import Weights, fit_weights, score
 
 _MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
+IDENTICAL = 12.0  # log odds of rows equal in every column. Most are one record already, so no network has seen many.
 _SHARPNESS = 1.5  # doubt about the whole table would flatten every weight, so the probabilities are sharpened
 _PLURAL_FILE = 0.12  # a file is `n` if this share of the other file's matched records have several matches in it
 
@@ -82,7 +83,7 @@ def _plural_shares(sample: Sample, chances: Array) -> list[float]:
 
 
 def _table_facts(sample: Sample, evidence: Evidence) -> Features:
-    return {"table: two files": float(sample.two_files), "table: size": min(-evidence.prior / 8, 1.25)}
+    return {"table: two files": float(sample.two_files), "table: size": min(-evidence.prior / 8, 1.6)}
 
 
 def describe(sample: Sample, belief: Belief) -> Description:
@@ -120,6 +121,7 @@ def describe(sample: Sample, belief: Belief) -> Description:
 def believe(sample: Sample, description: Description, network: Network) -> Belief:
     units = folded(description.cell_names, description.cells, network)
     logits = predict(network, description.features | pooled(sample.compared, units))
+    logits[sample.compared.identical()] = IDENTICAL
     return Belief(sigmoid(logits), logits, description.weights)
 
 
