@@ -5,7 +5,6 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -13,7 +12,7 @@ import click
 from mfdmatch import __version__, terminal
 from mfdmatch.cli import failures
 
-_IN_HELP_ORDER = [
+COMMANDS = [
     "link",
     "join",
     "review",
@@ -26,7 +25,6 @@ _IN_HELP_ORDER = [
     "impact",
     "simulate",
 ]
-COMMANDS = [name for name in _IN_HELP_ORDER if find_spec(f"{__name__}.{name}")]
 
 
 class _LazyGroup(click.Group):

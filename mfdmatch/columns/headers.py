@@ -55,8 +55,15 @@ _PATTERNS = (
 
 
 @cache
-def _compiled() -> list[tuple[str, re.Pattern[str]]]:
-    return [(meaning, re.compile(rf"\b(?:{pattern.replace(' ', ' ?')})\b")) for meaning, pattern in _PATTERNS]
+def _pieces(pattern: str) -> list[str]:
+    """Runs of letters, one of which is in any header that the pattern matches."""
+    return re.findall(r"[^\W\d]{2,}|[^\x00-\x7f]", re.sub(r"\\w|\w\?|\[\w+]", " ", pattern))
+
+
+def _matches(pattern: str, words: str) -> bool:
+    """Compiling every pattern would take longer than a small job does."""
+    is_possible = any(piece in words for piece in _pieces(pattern))
+    return is_possible and re.search(rf"\b(?:{pattern.replace(' ', ' ?')})\b", words) is not None
 
 
 def meaning_of_header(header: str) -> str:
@@ -66,4 +73,4 @@ def meaning_of_header(header: str) -> str:
     """
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", header[:100])
     words = " ".join(re.findall(r"\w+", "".join(map(fold_character, parted))))
-    return next((meaning for meaning, pattern in _compiled() if pattern.search(words)), m.OTHER)
+    return next((meaning for meaning, pattern in _PATTERNS if _matches(pattern, words)), m.OTHER)

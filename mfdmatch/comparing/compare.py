@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
+from mfdmatch.columns.distinct import packed_keys
 from mfdmatch.columns.edits import LONGEST, count_typos, new_scratch, shared_ends
 from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.grams import plainly_differ
@@ -13,7 +14,7 @@ from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.columns.terms import LIGHT
 from mfdmatch.comparing.comparisons import EDITS, EQUALITY, GAP, WHOLE_ROW, WORDS, Comparisons, crossed, spell
 from mfdmatch.comparing.findings import findings_of, habits_from
-from mfdmatch.comparing.measures import Workspace, compare_quantities, compare_texts, new_workspace, packed
+from mfdmatch.comparing.measures import Workspace, compare_quantities, compare_texts, memo_slot, new_workspace, packed
 from mfdmatch.comparing.term_matcher import Matching, new_matching
 from mfdmatch.comparing.vector import EQUAL, FAR, FINDINGS, MISSING, ONLY_LIGHT, SIMILARITY, SWAPPED, TERMS, Compared
 from mfdmatch.rules.limits import BROKEN, KEPT, UNKNOWN, Limits, judge, quantity_gap
@@ -62,8 +63,7 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
                 if differ and comparator == EDITS:
                     out[pair, at] = packed(FAR, 0, 0, 0.0)
                     continue
-                key = a << 32 | b
-                slot = (a * 0x2C1B3C6D + b * 0x61C88647) >> 12 & len(memo) - 1
+                key, slot = packed_keys(a, b), memo_slot(a, b)
                 if memo[slot, 0] == key:
                     out[pair, at] = memo[slot, 1]
                     continue

@@ -5,14 +5,15 @@ import math
 import numpy as np
 
 from mfdmatch._native import Array, helper, kernel
-from mfdmatch.columns.distinct import hash_bytes
+from mfdmatch.columns.distinct import hash_bytes, packed_keys
 from mfdmatch.columns.edits import Scratch
 from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.records import NUMBER, TEXT, Records
 from mfdmatch.columns.terms import LIGHT, add_terms, slot_of
 from mfdmatch.comparing.comparisons import EQUALITY, WHOLE_ROW, Comparisons, spell
-from mfdmatch.comparing.measures import share_between
-from mfdmatch.comparing.term_matcher import Matching, match_terms, write_findings
+from mfdmatch.comparing.measures import memo_slot, new_memo, share_between
+from mfdmatch.comparing.term_findings import new_tallies, write_findings
+from mfdmatch.comparing.term_matcher import Matching, match_terms
 from mfdmatch.comparing.vector import (
     A_GAP,
     CLOSENESS,
@@ -65,6 +66,8 @@ def _find(
     facets: Array,
     matching: Matching,
     scratch: Scratch,
+    tallies: Array,
+    memo: Array,
     uses: Array,
     out: Array,
 ) -> None:
@@ -78,6 +81,12 @@ def _find(
             if column != WHOLE_ROW:
                 other = how.partners[at] if facets[pair, at, DETAIL] == SWAPPED else column
                 a, b = records.codes[pairs[pair, 0], column], records.codes[pairs[pair, 1], other]
+                slot = memo_slot(a, b)
+                if memo[slot, 0] == packed_keys(a, b) and not len(uses):
+                    for finding in range(FINDINGS):
+                        found[finding] = out[memo[slot, 1], at, finding]
+                    continue
+                memo[slot, 0], memo[slot, 1] = packed_keys(a, b), pair
             if column != WHOLE_ROW and records.engines[column] != TEXT:
                 gap = quantity_gap(records, records.engines[column], a, b)
                 if not math.isnan(gap):
@@ -95,7 +104,7 @@ def _find(
             if 0 < middle < count:
                 marks = match_terms(matching, middle, count, how.personal[at], scratch)
                 facts = rarity.term_facts[row]
-                write_findings(matching, middle, count, marks, facts, rarity.rarest_terms[row], found)
+                write_findings(matching, middle, count, marks, facts, rarity.rarest_terms[row], tallies, found)
                 if column != WHOLE_ROW and _differ_in_signs_alone(records, rarity, a, b):
                     found[TERMS], found[MARKS] = REPLACED, LETTERS_DIFFER
                 for term in range(count if len(uses) else 0):
@@ -115,17 +124,8 @@ def findings_of(
     uses: Array | None = None,
 ) -> Array:
     out = np.zeros((len(pairs), len(how.columns), FINDINGS), np.uint8)
-    _find(
-        records,
-        rarity,
-        how,
-        pairs,
-        facets,
-        matching,
-        scratch,
-        np.zeros((0, 0, 3), np.int32) if uses is None else uses,
-        out,
-    )
+    uses = np.zeros((0, 0, 3), np.int32) if uses is None else uses
+    _find(records, rarity, how, pairs, facets, matching, scratch, new_tallies(), new_memo(), uses, out)
     return out
 
 

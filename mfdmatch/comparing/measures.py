@@ -32,8 +32,16 @@ class Workspace(NamedTuple):
 
 
 def new_workspace() -> Workspace:
-    marks, memo = np.zeros(GRAM_SLOTS + 1, np.int32), np.zeros((_MEMO_SLOTS, 2), np.int64)
-    return Workspace(new_scratch(), np.empty(LONGEST + 1, np.int32), marks, memo)
+    return Workspace(new_scratch(), np.empty(LONGEST + 1, np.int32), np.zeros(GRAM_SLOTS + 1, np.int32), new_memo())
+
+
+def new_memo() -> Array:
+    return np.zeros((_MEMO_SLOTS, 2), np.int64)
+
+
+@helper
+def memo_slot(a: int, b: int) -> int:
+    return (a * 0x2C1B3C6D + b * 0x61C88647) >> 12 & _MEMO_SLOTS - 1
 
 
 @helper

@@ -116,7 +116,9 @@ def _screened(corpus: Corpus, sample: Sample, scorer: Scorer) -> Scorer:
 
 def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Networks) -> Model:
     large = corpus.frequencies.records > SMALL
-    scorer = Scorer(estimate.weights, Interactions.of(estimate.description, networks["pair"]))
+    # A large `weight` has said how the columns count, and what they mean must not overrule it.
+    interactions = None if sample.stress.any() else Interactions.of(estimate.description, networks["pair"])
+    scorer = Scorer(estimate.weights, interactions)
     keys, recall = _keys(corpus, sample, estimate.chances, estimate.importance) if large else ([], 0.0)
     return replace(
         blank_model(corpus, estimate.cardinality, networks),

@@ -2,11 +2,13 @@
 
 import os
 import re
+import stat
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from mfdmatch._native.machine_code import cache_folder
 from mfdmatch.columns.meaning import MEANINGS
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.inputs import RulesSource
@@ -100,7 +102,10 @@ def parse_rules(text: str, file: str = "rules") -> Rules:
 def _parser() -> Any:
     from lark import Lark
 
-    return Lark((files(__package__) / "grammar.lark").read_text("utf-8"), parser="lalr")
+    # Building it takes a tenth of a small run. It is kept as a pickle, so only where no one else can write.
+    folder = cache_folder()
+    kept = str(folder / "rules.parser") if folder and not folder.stat().st_mode & stat.S_IWGRP else False
+    return Lark((files(__package__) / "grammar.lark").read_text("utf-8"), parser="lalr", cache=kept)
 
 
 def _syntax_error(line: Line, error: Any) -> MfdmatchError:

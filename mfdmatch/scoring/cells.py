@@ -135,12 +135,20 @@ def _pool(
             work[unit] = 0
         for at in range(len(cells.tables)):
             if compared.facets[pair, at, LEVEL]:
+                count, table = list_uses(compared, pair, at, places, values), cells.tables[at]
+                values[count] = values[count + 1] = values[count + 2] = 0
                 for unit in range(UNITS):
                     work[UNITS + unit] = 0
-                for use in range(list_uses(compared, pair, at, places, values)):
-                    row, value = cells.tables[at, places[use]], values[use]
+                for use in range(0, count, 4):  # four at a time, since storing the sums costs most
+                    a, b, c, d = (
+                        table[places[use]],
+                        table[places[use + 1]],
+                        table[places[use + 2]],
+                        table[places[use + 3]],
+                    )
+                    p, q, r, s = values[use], values[use + 1], values[use + 2], values[use + 3]
                     for unit in range(UNITS):
-                        work[UNITS + unit] += value * row[unit]
+                        work[UNITS + unit] += p * a[unit] + q * b[unit] + r * c[unit] + s * d[unit]
                 summed, averaged = cells.shares[at, 0], cells.shares[at, 1]
                 total += averaged
                 for unit in range(UNITS):
@@ -154,7 +162,7 @@ def pooled(compared: Compared, units: Cells) -> Features:
     out = np.empty((UNITS, len(compared.facets) | 16), np.float32)  # rows a power of two apart would share cache lines
 
     def work(start: int, stop: int) -> None:
-        places, values = np.empty(MOST_USES + 1, np.uint32), np.empty(MOST_USES + 1, np.float32)
+        places, values = np.zeros(MOST_USES + 3, np.uint32), np.empty(MOST_USES + 3, np.float32)
         _pool(compared, units, start, stop, places, values, np.empty(2 * UNITS, np.float32), out)
 
     in_chunks(work, len(compared.facets), 16_384)

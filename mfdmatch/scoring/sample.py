@@ -22,7 +22,7 @@ _FOLLOWED = 2  # an anchor's nearest neighbours are searched from too, to see wh
 _FOLLOWED_RANKS = np.array([0, 1, 2, 3, 4, 6, 9, 13, 19, 35], np.int32)
 _RANDOM_PAIRS, _RANDOM_TRAINING_PAIRS, _MOST_TAUGHT = 6000, 2500, 40_000
 _STRANGERS = 2000  # of each file: the records that the random pairs are drawn from
-_HEAVIEST = 2.0
+_HEAVIEST = 2.0  # of the weights that the networks were fitted with
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Sample:
     profiles: dict[str, Array]  # facts about each comparison's column
     rivals: int  # how many records one record could be matched with
     two_files: bool
+    stress: Array  # for each comparison: how far its `weight` rule goes beyond what the networks know
     weights: Array  # for each comparison, as the rules give them; 0 for the whole row
     sought_out: bool = False  # whether anchors were chosen for having a likely match
 
@@ -92,12 +93,10 @@ def _profiles(comparer: Comparer, blind: Compared) -> dict[str, Array]:
     return {"unique values": unique, "length": length, "digits": digits, "similarity of any two rows": alike}
 
 
-def _rule_weights(comparer: Comparer) -> Array:
-    """A weight counts against the other columns, so a large one makes those count for little."""
-    weights = np.array([0 if at == WHOLE_ROW else comparer.plan.weights[at] for at in comparer.how.columns], np.float32)
-    return (
-        weights * (weights / weights.max()) ** np.float32(weights.max() > _HEAVIEST) / max(1, weights.max() / _HEAVIEST)
-    )
+def _against_the_rest(weights: Array) -> Array:
+    """A large weight makes the other columns count for little."""
+    heaviest = weights.max()
+    return _HEAVIEST * (weights / heaviest) ** 2 if heaviest > _HEAVIEST else weights
 
 
 def draw_sample(
@@ -129,6 +128,9 @@ def draw_sample(
     unlike = (likeness < 0.3) & (
         pair_draws(records, random) * len(random) < min(_RANDOM_TRAINING_PAIRS, len(taught) / 2)
     )
+    declared = np.array(
+        [0 if at == WHOLE_ROW else comparer.plan.weights[at] for at in comparer.how.columns], np.float32
+    )
     return Sample(
         records=nodes,
         graph=graph_of(node_of[pairs], len(nodes)),
@@ -148,5 +150,6 @@ def draw_sample(
         profiles=_profiles(comparer, blind),
         rivals=rivals,
         two_files=records.two_files,
-        weights=_rule_weights(comparer),
+        stress=(declared - _HEAVIEST).clip(0),
+        weights=_against_the_rest(declared),
     )

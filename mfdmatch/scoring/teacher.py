@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.comparing.vector import EQUAL, Compared
+from mfdmatch.comparing.vector import EQUAL, SIMILARITY, Compared
 from mfdmatch.scoring.cells import Cells, describe_cells, folded, pooled
 from mfdmatch.scoring.context import as_assignment, curve, drops, rivals, shared_neighbours, squashed
 from mfdmatch.scoring.evidence import Evidence, estimate_evidence, summaries
@@ -20,6 +20,7 @@ from mfdmatch.scoring.weights import Weights, fit_weights, score
 
 _MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
 IDENTICAL = 12.0  # log odds of rows equal in every column. Most are one record already, so no network has seen many.
+_PER_STRESS = 3.0  # log odds for agreeing in the columns that have a large `weight`, for each step of it
 _SHARPNESS = 1.5  # doubt about the whole table would flatten every weight, so the probabilities are sharpened
 _PLURAL_FILE = 0.12  # a file is `n` if this share of the other file's matched records have several matches in it
 
@@ -121,6 +122,9 @@ def describe(sample: Sample, belief: Belief) -> Description:
 def believe(sample: Sample, description: Description, network: Network) -> Belief:
     units = folded(description.cell_names, description.cells, network)
     logits = predict(network, description.features | pooled(sample.compared, units))
+    if (stressed := sample.stress > 0).any():
+        agreement = (sample.compared.facets[:, stressed, SIMILARITY].min(axis=1) / np.float32(255)) ** 4
+        logits += _PER_STRESS * sample.stress.max() * agreement
     logits[sample.compared.identical()] = IDENTICAL
     return Belief(sigmoid(logits), logits, description.weights)
 
