@@ -22,6 +22,7 @@ _FOLLOWED = 2  # an anchor's nearest neighbours are searched from too, to see wh
 _FOLLOWED_RANKS = np.array([0, 1, 2, 3, 4, 6, 9, 13, 19, 35], np.int32)
 _RANDOM_PAIRS, _RANDOM_TRAINING_PAIRS, _MOST_TAUGHT = 6000, 2500, 40_000
 _STRANGERS = 2000  # of each file: the records that the random pairs are drawn from
+_DECISIVE = 4.0  # the weight past which agreeing in a column starts to decide by itself
 _HEAVIEST = 2.0  # of the weights that the networks were fitted with
 
 
@@ -45,7 +46,7 @@ class Sample:
     profiles: dict[str, Array]  # facts about each comparison's column
     rivals: int  # how many records one record could be matched with
     two_files: bool
-    stress: Array  # for each comparison: how far its `weight` rule goes beyond what the networks know
+    stress: Array  # for each comparison: how far its `weight` rule goes towards deciding alone
     weights: Array  # for each comparison, as the rules give them; 0 for the whole row
     sought_out: bool = False  # whether anchors were chosen for having a likely match
 
@@ -95,8 +96,8 @@ def _profiles(comparer: Comparer, blind: Compared) -> dict[str, Array]:
 
 def _against_the_rest(weights: Array) -> Array:
     """A large weight makes the other columns count for little."""
-    heaviest = weights.max()
-    return _HEAVIEST * (weights / heaviest) ** 2 if heaviest > _HEAVIEST else weights
+    heaviest = max(weights.max(), _HEAVIEST)
+    return weights * (_HEAVIEST / heaviest) ** (2 - weights / heaviest)
 
 
 def draw_sample(
@@ -150,6 +151,6 @@ def draw_sample(
         profiles=_profiles(comparer, blind),
         rivals=rivals,
         two_files=records.two_files,
-        stress=(declared - _HEAVIEST).clip(0),
+        stress=(declared - _DECISIVE).clip(0),
         weights=_against_the_rest(declared),
     )

@@ -20,7 +20,7 @@ from mfdmatch.scoring.weights import Weights, fit_weights, score
 
 _MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
 IDENTICAL = 12.0  # log odds of rows equal in every column. Most are one record already, so no network has seen many.
-_PER_STRESS = 3.0  # log odds for agreeing in the columns that have a large `weight`, for each step of it
+_PER_STRESS = 4.0  # log odds for agreeing in the columns that have a large `weight`, for each step of it
 _SHARPNESS = 1.5  # doubt about the whole table would flatten every weight, so the probabilities are sharpened
 _PLURAL_FILE = 0.12  # a file is `n` if this share of the other file's matched records have several matches in it
 

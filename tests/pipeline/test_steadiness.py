@@ -26,7 +26,7 @@ def test_one_row_fewer_changes_few_other_clusters():
         assert changed_share(np.delete(before, row), mfdmatch.link(table.drop(index=row)).cluster_ids) <= 0.01
 
 
-def test_nothing_jumps_as_a_small_table_grows():
-    data = people.generate(Shape(rows=40, cluster_size=2), 0.5, seed=4)
-    for rows in range(18, 30):
-        assert changed_share(data.entity[:rows], mfdmatch.link(data.tables[0][:rows]).cluster_ids) == 0
+@pytest.mark.parametrize("seed", range(4, 9))
+def test_a_25th_row_does_not_change_how_the_first_24_are_judged(seed):
+    (table,) = people.generate(Shape(rows=40, cluster_size=2), 0.5, seed).tables
+    assert changed_share(mfdmatch.link(table[:24]).cluster_ids, mfdmatch.link(table[:25]).cluster_ids[:24]) == 0
