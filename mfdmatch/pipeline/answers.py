@@ -23,6 +23,7 @@ from mfdmatch.scoring.teacher import match_rates_of
 
 _SCORED_PAIRS = 2000  # from the result itself, which has the matches that are too rare to be among the anchors'
 _LEAST_SURE = 0.5  # the least log odds that a result's decision stands for
+_FEWEST_ANSWERS = 5  # fewer may all be exceptions that the person happens to know, and only hold as guarantees
 _NEW_KEYS_FROM = 1.15  # answers that raise the expected matches by this factor call for other candidates
 
 
@@ -81,7 +82,7 @@ class Teaching:
 
     def corrected(self, labels: Labels) -> Model:
         answered, answers = self._answered(labels)
-        if not len(answers) or not len(self._pairs):
+        if len(answers) < _FEWEST_ANSWERS or not len(self._pairs):
             return self._model
         (correction, after), before = self._learner.correction(answered, answers), sigmoid(self._pool.final)
         rates = (self._model.match_rates + self._match_rates(after) - self._match_rates(before)).clip(0, 1)

@@ -82,3 +82,9 @@ def test_one_different_label_takes_one_row_out_of_a_cluster():
 def test_a_bad_judge_is_refused_in_words(orders, options, words):
     with pytest.raises(MfdmatchError, match=words):
         mfdmatch.link(orders[0], **options)
+
+
+def test_answers_never_join_rows_that_have_nothing_to_compare():
+    table = pd.DataFrame({"name": [*["Ada", "Bo", "Cyrus", "Dee", "Eleanor", "Fitz", "Gus", "Hal"], "", ""]})
+    clusters = mfdmatch.link(table, labels=[(1, other, "same") for other in range(2, 8)]).cluster_ids
+    assert len(set(clusters[-2:]) | {clusters[0]}) == 3
