@@ -1,4 +1,4 @@
-"""Category deduplication: accuracy beside the peers on labelled columns, and speed."""
+"""Category deduplication: accuracy on columns left out of the fit, beside the peers, and speed."""
 
 import json
 import random
@@ -18,14 +18,19 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import markdown
-from benchmarks.folders import EXISTING_FOLDER, read_text
+from benchmarks.category_columns import LABELLED, KnownColumn, known_columns
+from benchmarks.folders import EXISTING_FOLDER
 from benchmarks.processes import measure
+from benchmarks.training.categories import examples_in, left_out
 from mfdmatch import dedupe_categories
+from mfdmatch.categories import CategoryMap, Merge
 from mfdmatch.categories.english import dictionary
+from mfdmatch.categories.entities import Entities
 from mfdmatch.evaluation.metrics import pairwise
 
 Method = Callable[[list[str], list[int]], Sequence[object]]  # values and counts to a group for each value
 
+_QUALITY = ("precision", "recall", "F1", "wrongly merged per 1,000")
 _DEDUPE_FILE = "import json, sys, mfdmatch; [*map(mfdmatch.dedupe_categories, json.load(open(sys.argv[1])))]"
 
 
@@ -64,13 +69,12 @@ def skrub(values: list[str], counts: list[int]) -> list[object]:
     return list(deduplicate(values))
 
 
-METHODS: dict[str, Method] = {
+PEERS: dict[str, Method] = {
     "trim and casefold": by_key(lambda value: value.strip().casefold()),
     "key fingerprint": by_key(key_fingerprint),
     "2-gram fingerprint": by_key(bigram_fingerprint),
     "string_grouper": string_grouper,
     "skrub": skrub,
-    "mfdmatch": ours,
 }
 
 
@@ -78,43 +82,66 @@ def _is_missing(name: str) -> bool:
     return name in ("string_grouper", "skrub") and find_spec(name) is None
 
 
-def _score(method: Method, columns: list[pd.DataFrame]) -> list[object]:
-    dirty, merged, clean_values, raised = [], 0, 0, 0
-    for column in columns:
-        values = column["value"].tolist()
-        try:
-            groups = method(values, column["count"].tolist())
-        except Exception:
-            if method is ours:
-                raise
-            groups, raised = values, raised + 1  # a column that a peer fails on stays as it is
-        found, truth = pd.factorize(np.array(groups, object))[0], pd.factorize(column["entity"])[0]
-        if truth.max() + 1 < len(values):
+def _quality(columns: Sequence[KnownColumn], groups: Sequence[Sequence[object]]) -> list[str]:
+    """Mean precision, recall and F1 where there are duplicates, and wrong merges per 1,000 values elsewhere."""
+    dirty, merged, clean_values = [], 0, 0
+    for column, own in zip(columns, groups, strict=True):
+        found, truth = (pd.factorize(np.array(labels, object))[0] for labels in (own, list(column.entity.values())))
+        if column.has_duplicates:
             quality = pairwise(found, truth)
             dirty.append((quality.precision, quality.recall, quality.f1))
         else:
-            merged, clean_values = merged + len(values) - len(set(found)), clean_values + len(values)
-    return [*(f"{mean:.3f}" for mean in np.mean(dirty, 0)), f"{1000 * merged / clean_values:.1f}", raised]
+            merged, clean_values = merged + len(found) - len(set(found)), clean_values + len(found)
+    means = [f"{mean:.3f}" for mean in np.mean(dirty, 0)] if dirty else [""] * 3
+    return [*means, f"{1000 * merged / clean_values:.1f}" if clean_values else ""]
 
 
-def accuracy(columns: list[pd.DataFrame], names: Sequence[str]) -> None:
-    markdown.header("method", "precision", "recall", "F1", "wrongly merged per 1,000", "columns that raised")
+def peers(columns: Sequence[KnownColumn], names: Sequence[str]) -> None:
+    markdown.header("method", *_QUALITY, "columns that raised")
     for name in names:
-        markdown.row(name, *(["not installed", *[""] * 4] if _is_missing(name) else _score(METHODS[name], columns)))
+        if _is_missing(name):
+            markdown.row(name, "not installed", *[""] * 4)
+            continue
+        groups, raised = [], 0
+        for column in columns:
+            try:
+                groups.append(PEERS[name](list(column.counts), list(column.counts.values())))
+            except Exception:  # a column that a peer fails on stays as it is
+                groups.append(list(column.counts))
+                raised += 1
+        markdown.row(name, *_quality(columns, groups), raised)
 
 
-def kinds(columns: list[pd.DataFrame]) -> None:
-    """Our merges by reason. A merge with two reasons counts under both."""
+def _agreement(
+    heading: str, maps: Sequence[tuple[KnownColumn, CategoryMap]], groups_of: Callable[[Merge], list[str]]
+) -> None:
     made: Counter[str] = Counter()
     right: Counter[str] = Counter()
-    for column in columns:
-        entity = dict(zip(column["value"], column["entity"], strict=True))
-        for merge in dedupe_categories(column["value"], column["count"]).merges.values():
-            made.update(merge.reason.split(", "))
-            right.update(merge.reason.split(", ") if entity[merge.value] == entity[merge.canonical] else ())
-    markdown.header("kind", "values merged", "the labels agree")
-    for kind, count in made.most_common():
-        markdown.row(kind, count, f"{right[kind] / count:.0%}")
+    for column, found in maps:
+        for merge in (*found.merges.values(), *found.suggestions.values()):
+            made.update(groups_of(merge))
+            right.update(groups_of(merge) if column.entity[merge.value] == column.entity[merge.canonical] else ())
+    click.echo()
+    markdown.header(heading, "values", "the labels agree")
+    for group in sorted(made):
+        markdown.row(group, made[group], f"{right[group] / made[group]:.0%}")
+
+
+def _band(merge: Merge) -> list[str]:
+    return [f"from {max(low for low in (0.3, 0.5, 0.7, 0.9) if low <= max(merge.confidence, 0.3))}"]
+
+
+def accuracy(columns: Sequence[KnownColumn]) -> None:
+    """Each column is mapped with weights that were fitted without its family."""
+    weights = left_out(columns, [example for column in columns for example in examples_in(column)])
+    maps = [(column, Entities(column.counts, odds=own).map) for column, own in zip(columns, weights, strict=True)]
+    markdown.header("mfdmatch on", "columns", *_QUALITY)
+    for source in dict.fromkeys(column.source for column in columns):
+        own, found = zip(*(pair for pair in maps if pair[0].source == source), strict=True)
+        markdown.row(source, len(own), *_quality(own, [list(canonical.values()) for canonical in found]))
+    labelled = [pair for pair in maps if pair[0].source == LABELLED]
+    _agreement("kind", labelled, lambda merge: merge.reason.split(", ") if merge.confidence >= 0.7 else [])
+    _agreement("confidence", maps, _band)
 
 
 def typed_column(size: int) -> dict[str, int]:
@@ -145,9 +172,9 @@ def _seconds(method: Method, counts: dict[str, int]) -> float:
     return time.perf_counter() - start
 
 
-def speed(columns: list[pd.DataFrame]) -> None:
+def speed(columns: list[KnownColumn]) -> None:
     markdown.header("job", "measured", "target")
-    counts = [dict(zip(column["value"], column["count"].tolist(), strict=True)) for column in columns]
+    counts = [column.counts for column in columns]
     _whole_process(f"{len(columns)} columns, whole process", counts, "10 s")
     _whole_process("100,000 distinct values, whole process", [typed_column(100_000)], "10 s, 1,000 MB")
     thousand = typed_column(1000)
@@ -160,20 +187,20 @@ def speed(columns: list[pd.DataFrame]) -> None:
 
 @click.command(help=__doc__)
 @click.argument("folder", type=EXISTING_FOLDER)
-@click.option("--only", type=click.Choice(["accuracy", "speed"]), help="Run one part.")
-@click.option("--method", "names", multiple=True, type=click.Choice(list(METHODS)), help="Score only these.")
+@click.option("--only", type=click.Choice(["accuracy", "peers", "speed"]), help="Run one part.")
+@click.option("--method", "names", multiple=True, type=click.Choice(list(PEERS)), help="Score only these peers.")
 def main(folder: Path, only: str | None, names: tuple[str, ...]) -> None:
-    if not (path := next(folder.rglob("labelled_columns.csv"), None)):
-        raise click.UsageError(f"{folder} holds no labelled_columns.csv (column,value,count,entity)")
-    columns = [column for _, column in read_text(path).astype({"count": int}).groupby("column")]
+    columns = known_columns(folder)
+    labelled = [column for column in columns if column.source == LABELLED]
     warnings.simplefilter("ignore")  # the peers warn on most columns
-    if only != "speed":
-        accuracy(columns, names or list(METHODS))
+    parts: dict[str, Callable[[], None]] = {
+        "accuracy": lambda: accuracy(columns),
+        "peers": lambda: peers(labelled, names or list(PEERS)),
+        "speed": lambda: speed(labelled),
+    }
+    for part in [only] if only else parts:
+        parts[part]()
         click.echo()
-        kinds(columns)
-        click.echo()
-    if only != "accuracy":
-        speed(columns)
 
 
 if __name__ == "__main__":

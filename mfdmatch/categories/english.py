@@ -5,15 +5,38 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from mfdmatch.categories.words import Words
+from mfdmatch.columns.knowledge import phrases_for
+from mfdmatch.columns.meaning import ADDRESS, CITY, FULL_NAME, ORGANISATION, PRODUCT
+
 ARTICLES = frozenset(["the", "a", "an"])
 LINKS = frozenset(["and", "of", "at", "in", "for"])
 DIRECTED = frozenset(["to", "from", "into", "vs", "v", "versus", "then", "over", "by", "per", "before", "after", "on"])
 NEGATIONS = frozenset(["no", "non", "not", "never", "without", "except", "excluding", "ex", "former", "other", "anti"])
 COMPASS = frozenset(["north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest"])
+# What a person says around an answer, and a name seldom holds.
+SPOKEN = frozenset({
+    "i", "im", "ive", "we", "my", "me", "really", "definitely", "probably", "mostly", "basically", "actually", "guess",
+    "think", "suppose", "please", "because", "just", "but",
+})  # fmt: skip
+FUNCTION_WORDS = SPOKEN | ARTICLES | {
+    "our", "its", "this", "that", "is", "am", "are", "was", "be", "have", "would", "in", "at", "of", "here", "very",
+}  # fmt: skip
+# Words that say what sort of thing a value is, and not which.
+SORTS = frozenset(["area", "region", "department", "dept", "team", "sector", "industry"])
 _GRADE = re.compile(r"x{0,3}(ix|iv|v?i{0,3})[a-c]?|(.)\2*[sl]?")  # IIb, AAA, XXL
 _PLURALS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("oes", "o"), ("s", ""))
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ly", ""), ("ily", "y"))
 _PEOPLES = (("n", ""), ("an", ""), ("ian", ""), ("ian", "a"), ("an", "o"), ("i", ""), ("ese", ""))
+# Short forms that mean one thing wherever they stand beside it, beyond those that `link` knows.
+_EVERYDAY = """m=male, f=female, y=yes, n=no, t=true, f=false, ft=full time, pt=part time, vp=vice president,
+    svp=senior vice president, evp=executive vice president, gm=general manager, ceo=chief executive officer,
+    cfo=chief financial officer, cto=chief technology officer, coo=chief operating officer, rn=registered nurse,
+    cio=chief information officer, gp=general practitioner, hr=human resources, it=information technology,
+    qa=quality assurance, pr=public relations, ai=artificial intelligence, ml=machine learning, hs=high school,
+    bi=business intelligence, ux=user experience, nyc=new york city, la=los angeles, sf=san francisco,
+    eu=european union, un=united nations, us=united states, uk=united kingdom, suv=sport utility vehicle,
+    yr=year, mo=month, wk=week, hr=hour, mgr=manager, asst=assistant, admin=administrator"""
 
 
 @cache
@@ -34,11 +57,36 @@ def _american_spellings() -> dict[str, str]:
 
 
 @cache
-def _calendar() -> set[str]:
+def _standard_forms() -> dict[str, set[str]]:
+    """For each listed spelling, run together, the short forms that stand for it."""
     from babel import Locale
 
     english = Locale("en")
-    return {name.lower() for names in (english.months, english.days) for name in names["format"]["wide"].values()}
+    dates = [name.lower() for names in (english.months, english.days) for name in names["format"]["wide"].values()]
+    pairs = [(name[:size], name) for name in dates for size in (3, 4)]
+    pairs += [(short.strip(), long) for short, _, long in (pair.partition("=") for pair in _EVERYDAY.split(","))]
+    for meaning in (ADDRESS, CITY, FULL_NAME, ORGANISATION, PRODUCT):
+        pairs += [(phrase.standard, phrase.spelling) for phrase in phrases_for(meaning)]
+    standard: dict[str, set[str]] = {}
+    for short, long in pairs:
+        for spelling in (short, long):
+            standard.setdefault("".join(filter(str.isalnum, spelling)), set()).add(short)
+    return standard
+
+
+def is_listed_short_form(short: str, long: str) -> bool:
+    letters = iter(long)
+    is_within = short[0] == long[0] and all(letter in letters for letter in short)
+    return is_within and not _standard_forms().get(short, set()).isdisjoint(_standard_forms().get(long, ()))
+
+
+def is_spoken_for(short: str) -> bool:
+    """Whether two letters have a listed meaning, and so stand for nothing else: Sr is not Shareholder."""
+    return short in LINKS or (len(short) == 2 and short in _standard_forms())
+
+
+def initials(words: Words) -> str:
+    return "".join(word[0] for word in words if word not in LINKS)
 
 
 @cache
@@ -103,6 +151,6 @@ def shortens(short: str, long: str) -> bool:
 
 def is_plain_word(short: str, long: str) -> bool:
     """Whether `short` is more likely a word of its own (tan) than short for `long` (choc)."""
-    uses = 0 if long in _calendar() else dictionary().get(short, 0)
+    uses = 0 if is_listed_short_form(short, long) else dictionary().get(short, 0)
     has_vowel = bool(set(short) & set("aeiouy"))
     return has_vowel and uses > 0 and (uses > 10_000_000 or 4 * uses > dictionary().get(long, 0))

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mfdmatch.categories.english import NEGATIONS
+from mfdmatch.categories.places import are_different_towns
 from mfdmatch.categories.words import Words, fold, is_word, joined, words_of
 
 CAPITALS, MISSPELLING, ABBREVIATION, SPECIAL = "capitals", "misspelling", "abbreviation", "special characters"
@@ -18,6 +19,7 @@ ORDERING, SYNONYM, EXTRA, GRAMMAR = "ordering", "synonym", "extra information", 
 MERGE_ODDS = 0.85  # log odds: a confidence of 0.7
 SUGGEST_ODDS = -0.85  # 0.3
 
+_EMAIL = re.compile(r"\s*[^@\s]+@[^@\s]+\.\w+\s*")
 _CASE_MATTERS = re.compile(r"\s*(?:[a-z][A-Z]|\w*\d\w*[a-z][A-Z]\w*|\w*[a-z][A-Z]\w*\d\w*)\s*")
 
 
@@ -47,8 +49,25 @@ class Link(NamedTuple):
     odds: float  # log odds that the two are one entity
 
 
-def confidence(odds: float) -> float:
-    return min(round(1 / (1 + math.exp(-odds)), 2), 0.99)
+class Proposal(NamedTuple):
+    """A link that a matcher found, with what is known about it, before it is weighed."""
+
+    source: Form
+    target: Form
+    kinds: tuple[str, ...]
+    pattern: str  # the way in which they differ
+    findings: Mapping[str, float] = {}
+    is_doubtful: bool = False  # the column alone can make it no more than a suggestion
+
+
+def rarity(form: Form, target: Form) -> float:
+    """From 0, if the target is no commoner, to 3, if it is 400 times as common."""
+    return max(0.0, min(3.0, math.log(max(target.entity_rows, 1) / max(form.rows, 1)) / 2))
+
+
+def could_rival(rival: Form, entity: Form, short: Form | None = None) -> bool:
+    """Whether a rival is common enough to matter. A `short` CA may stand for a Canada that is spelt out only once."""
+    return 20 * rival.entity_rows >= entity.entity_rows or bool(short and 3 * rival.entity_rows >= short.entity_rows)
 
 
 def marks_of(words: Words) -> Words:
@@ -61,7 +80,7 @@ class Column:
     """The forms of a column, commonest first, and what they show about how it was filled in."""
 
     def __init__(self, counts: Mapping[str, int]) -> None:
-        texts = sorted(counts, key=lambda text: (-counts[text], text))
+        texts = sorted(counts, key=lambda text: (-counts[text], not text[:1].isalnum(), text))
         self.case_matters = 4 * sum(map(bool, map(_CASE_MATTERS.fullmatch, texts[:1000]))) >= len(texts[:1000]) > 2
         self.by_key: dict[str, Form] = {}
         self.form_of: dict[str, Form] = {}
@@ -79,18 +98,18 @@ class Column:
         words = words_of(text)
         if self.case_matters or not words:  # genotypes (aA) and base-62 ids; blanks
             return Form(text, text.strip() or text, (), ())
-        return Form(text, joined(words), words, marks_of(words))
+        if "@" in text and _EMAIL.fullmatch(text):  # any other difference makes another mailbox
+            return Form(text, text.strip().casefold(), (), ())
+        key = joined(words)
+        if key in self.by_key and are_different_towns(words, self.by_key[key].words):
+            key = " ".join(words) + " "
+        return Form(text, key, words, marks_of(words))
 
     @property
     def typed(self) -> float:
-        """Log odds to add to a merge: 1.5 if people typed the values, down to -1.5 for a controlled list."""
+        """1.5 if people typed the values, down to -1.5 for a controlled list."""
         rate = (self.slips + 0.3) / (len(self.forms) + 6)
         return max(-1.5, min(1.5, math.log(rate / 0.015)))
-
-    @property
-    def is_free(self) -> bool:
-        """Whether the column shows typing, rather than being too small to tell."""
-        return self.slips > 0 and self.typed > 1.2
 
     def roots(self) -> list[Form]:
         return [form for form in self.forms if not form.link]

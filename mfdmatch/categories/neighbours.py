@@ -8,6 +8,7 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from mfdmatch._native import Array
+from mfdmatch.categories.alignment import MOST_WORDS
 from mfdmatch.categories.forms import Form
 
 _PAIR_BUDGET = 1_500_000  # pairs to measure in a column of any size
@@ -50,7 +51,7 @@ def _blocks(forms: Sequence[Form]) -> list[tuple[Array, Array]]:
 
 
 def _comparable(forms: Sequence[Form]) -> list[Form]:
-    return [form for form in forms if len(form.words) > len(form.marks) and len(form.key) <= _LONGEST]
+    return [form for form in forms if len(form.marks) < len(form.words) <= MOST_WORDS and len(form.key) <= _LONGEST]
 
 
 class Neighbours:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mfdmatch.categories.forms import SYNONYM, Column, Form, Link
+from mfdmatch.categories.forms import SYNONYM, Column, Form, Proposal
 from mfdmatch.categories.words import joined, words_of
 from mfdmatch.columns.normalise import MARKERS
 
@@ -24,7 +24,7 @@ class Placeholders:
             return "/" in form.text or self.among_numbers
         return form.key in _EMPTY or self.among_numbers and form.key in _ANSWERS
 
-    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
         for form in forms if self.forms else ():
             if form is not self.forms[0] and self._is_placeholder(form):
-                yield Link(form, self.forms[0], (SYNONYM,), 2.0)
+                yield Proposal(form, self.forms[0], (SYNONYM,), "no answer")

@@ -1,4 +1,4 @@
-"""Countries and their states, from ISO 3166 (pycountry) and CLDR (Babel)."""
+"""Countries and their states, from ISO 3166 (pycountry) and CLDR (Babel); and the towns that have airports."""
 
 from collections import defaultdict
 from functools import cache
@@ -10,6 +10,7 @@ from mfdmatch.categories.words import Words, words_of
 
 WORLD = "world"
 WELL_KNOWN = (WORLD, "US", "CA", "AU")  # few write the codes of other countries' states
+_WIDELY_USED = ("de", "es", "fr", "it", "nl", "pt")
 _SMALL_WORDS = frozenset(["the", "and", "of"])
 
 
@@ -70,3 +71,39 @@ def places_coded(code: str) -> set[Place]:
 def are_different_places(one: Words, other: Words) -> bool:
     here, there = places_named(one), places_named(other)
     return bool(here and there and not here & there)
+
+
+@cache
+def _countries_in(language: str) -> dict[str, Place]:
+    from babel import Locale, localedata
+
+    names = Locale.parse(language).territories if localedata.exists(language) else {}
+    return {place_key(words_of(name)): Place(WORLD, code) for code, name in names.items()}
+
+
+def foreign_names(countries: set[Place]) -> dict[str, Place]:
+    """These countries' names in their own languages and some widely used ones, by `place_key`."""
+    from babel.languages import get_official_languages
+
+    own = {language for country in countries for language in get_official_languages(country.code, de_facto=True)}
+    names = (item for language in sorted(own.union(_WIDELY_USED)) for item in _countries_in(language).items())
+    return {key: place for key, place in names if place in countries and key not in gazetteer().names}
+
+
+@cache
+def _towns() -> dict[Words, set[tuple[str, str]]]:
+    """For each name, the countries and states that have such a town."""
+    import airportsdata
+
+    towns = defaultdict(set)
+    for airport in airportsdata.load().values():
+        towns[words_of(airport["city"])].add((airport["country"], airport["subd"]))
+    return dict(towns)
+
+
+def is_place(words: Words) -> bool:
+    return bool(places_named(words)) or words in _towns()
+
+
+def are_different_towns(one: Words, other: Words) -> bool:
+    return one != other and one in _towns() and other in _towns() and _towns()[one].isdisjoint(_towns()[other])

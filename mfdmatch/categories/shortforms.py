@@ -1,18 +1,20 @@
 """Whole values that stand for longer ones: `yr`, `M`, `VP`, `CA`. They are judged as a set."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from mfdmatch.categories import english
-from mfdmatch.categories.english import ARTICLES, LINKS
-from mfdmatch.categories.forms import ABBREVIATION, SYNONYM, Column, Form, Link
-from mfdmatch.categories.places import WELL_KNOWN, Place, places_coded, places_named
+from mfdmatch.categories.changes import LISTED
+from mfdmatch.categories.english import ARTICLES
+from mfdmatch.categories.forms import ABBREVIATION, SYNONYM, Column, Form, Proposal, could_rival
+from mfdmatch.categories.places import WELL_KNOWN, WORLD, Place, foreign_names, place_key, places_coded, places_named
 from mfdmatch.categories.rewording import content
 
 _LONGEST = 5
 _RIVALS = 300  # with more forms of one first letter, any but the commonest fits only by chance
 _SET = 3  # pairs that make a pattern
+_CONTRACTED, _INITIALS, _START = "contracted", "initials", "only its start"
+_FITS = (LISTED, _CONTRACTED, _INITIALS, _START)  # best first
 
 
 def _letters(form: Form) -> str:
@@ -27,6 +29,12 @@ class PlaceNames:
         for form in column.forms:
             for place in places_named(form.words) | places_coded(_letters(form)):
                 self.forms[place].append(form)
+        countries = {place for form in column.forms for place in places_named(form.words) if place.scheme == WORLD}
+        others = len(column.forms) - len({form for forms in self.forms.values() for form in forms})
+        self.foreign = foreign_names(countries) if others and 4 * len(countries) >= others else {}
+        for form in column.forms if self.foreign else ():
+            if country := self.foreign.get(place_key(form.words)):
+                self.forms[country].append(form)
         self.pairs: Counter[str] = Counter()
         covered: dict[str, set[Form]] = defaultdict(set)
         for place, forms in self.forms.items():
@@ -42,29 +50,39 @@ class PlaceNames:
             scheme: sum(form.rows for form in forms) / max(column.rows, 1) for scheme, forms in covered.items()
         }
 
-    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+    def _named(self, form: Form) -> set[Place]:
+        country = self.foreign.get(place_key(form.words))
+        return {country} if country else places_named(form.words)
+
+    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
         for form in forms if self.forms else ():
             coded = places_coded(_letters(form))
-            for place in sorted(coded | places_named(form.words)):
+            for place in sorted(coded | self._named(form)):
                 others = [other for other in self.forms.get(place, ()) if other.root is not form]
                 # A code goes to a name if there is one, and otherwise every form to a commoner one.
-                names = [other for other in others if place in places_named(other.words)]
+                names = [other for other in others if place in self._named(other)]
                 if place not in coded or not names:
                     names = [other for other in (others if coded else names) if other.rank < form.rank]
-                if names:
-                    kind = ABBREVIATION if place in coded else SYNONYM
-                    yield Link(form, names[0], (kind,), self._odds(place, form, names[0]))
+                if names and place in coded:
+                    findings = self._findings(place, names[0])
+                    is_doubtful = bool(findings["little known"] and not findings["one of a set"])
+                    yield Proposal(form, names[0], (ABBREVIATION,), "place code", findings, is_doubtful)
+                elif names:
+                    is_foreign = not (places_named(form.words) and places_named(names[0].words))
+                    is_doubtful = is_foreign and not self.is_of_places
+                    yield Proposal(form, names[0], (SYNONYM,), "place name", {}, is_doubtful)
 
-    def _odds(self, place: Place, form: Form, target: Form) -> float:
+    def _findings(self, place: Place, target: Form) -> dict[str, float]:
         pairs, share = self.pairs[place.scheme], self.share[place.scheme]
-        if places_named(form.words) and place in places_named(target.words):
-            return 3.0
-        if pairs >= _SET and share >= 0.3:
-            return 4.5 if pairs == max(self.pairs.values()) else 3.0
-        well_known = place.scheme in WELL_KNOWN
-        if not places_named(target.words):
-            return 1.5 if well_known and share >= 0.5 else -2.0
-        return (2.0 if self.is_of_places or pairs >= _SET else 0.5) if well_known else -0.5
+        is_set = pairs >= _SET and share >= 0.3
+        return {
+            "one of a set": is_set,
+            "of the largest set": is_set and pairs == max(self.pairs.values()),
+            "column of places": self.is_of_places,
+            "share of rows": share,
+            "little known": place.scheme not in WELL_KNOWN,
+            "two codes": not self._named(target),
+        }
 
 
 def _is_short(form: Form) -> bool:
@@ -77,23 +95,24 @@ def _is_short(form: Form) -> bool:
     )
 
 
-def _fit(short: Form, long: Form) -> float | None:
-    """Log odds from the letters alone that one form is short for another."""
+def _fit(short: Form, long: Form) -> str | None:
+    """The way in which, by its letters alone, one form could be short for another."""
     letters = short.key
-    words = [word for word in long.words if word not in ARTICLES]
+    words = tuple(word for word in long.words if word not in ARTICLES)
     if long.marks and letters != "n" or len(long.key) < len(letters) + 2 - (len(letters) == 1) or not words:
         return None
-    if len(words) > 1 and letters in ("".join(w[0] for w in words), "".join(w[0] for w in words if w not in LINKS)):
-        return 1.0 if len(letters) > 2 or short.text.isupper() else 0.5
     whole = "".join(words)
+    if english.is_listed_short_form(letters, whole):
+        return LISTED
+    if letters in ("".join(word[0] for word in words), english.initials(words)):
+        return _INITIALS if len(words) > 1 or english.is_english(whole) else None
     if not english.shortens(letters, whole) or not any(map(english.is_english, words)):
         return None
-    if len(words) > 1:  # only its start, and only as one of a set: bi for Bi-Weekly
-        return -3.0 if whole.startswith(letters) and len(letters) < 3 else None
+    if len(words) > 1:  # bi for Bi-Weekly
+        return _START if whole.startswith(letters) and len(letters) < 3 else None
     if len(letters) > 2 and english.is_plain_word(letters, whole) and not short.text.rstrip().endswith("."):
-        return -3.0 if whole.startswith(letters) and len(letters) < _LONGEST else None
-    could_be_name = len(letters) == _LONGEST and not short.text.rstrip().endswith(".")
-    return 0.5 - 1.0 * could_be_name
+        return _START if whole.startswith(letters) and len(letters) < _LONGEST else None
+    return _CONTRACTED
 
 
 class ShortForms:
@@ -108,6 +127,8 @@ class ShortForms:
         codes = [form for form in roots if _is_short(form)][:_RIVALS]
         fits = {form: self._fits(form) for form in codes}
         targets = {target for found in fits.values() for target in found}
+        # Cat and Pig start Cattle and Pigeon, and that is no set of short forms.
+        codes = [form for form in codes if not (self._is_word(form) and set(fits[form].values()) == {_START})]
         codes = [form for form in codes if fits[form] or form not in targets and not self._is_word(form)]
         self.matched = sum(bool(fits[form]) for form in codes)
         self.share = sum(form.rows for form in codes if fits[form]) / max(sum(form.rows for form in codes), 1)
@@ -118,35 +139,36 @@ class ShortForms:
     def _is_word(form: Form) -> bool:
         return len(form.key) > 2 and english.is_english(form.key) or form.key in ("no", "ok")
 
-    def _fits(self, short: Form) -> dict[Form, float]:
-        """The entities that a form could be short for."""
-        found: dict[Form, float] = {}
+    def _fits(self, short: Form) -> dict[Form, str]:
+        """The entities that a form could be short for, and how."""
         rivals = self.by_letter.get(short.key[0], [])
-        for long in rivals if len(rivals) <= _RIVALS else rivals[:5]:
-            if long.root is not short and (odds := _fit(short, long)) is not None:
-                found[long.root] = max(odds, found.get(long.root, odds))
-        return found
+        rivals = [long for long in (rivals if len(rivals) <= _RIVALS else rivals[:5]) if long.root is not short]
+        fits = [(long.root, fit) for long in rivals if (fit := _fit(short, long))]
+        return dict(sorted(fits, key=lambda found: -_FITS.index(found[1])))
 
-    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
-        if self.share < 0.1 and self.column.typed < 0:
+    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
+        if self.share < 0.1 and self.column.typed < 0:  # a list of codes, in which a fit is chance
             return
         for form in filter(_is_short, forms):
             fits = self._fits(form)
-            fits = {long: odds for long, odds in fits.items() if self.taken.get(long, form) is form} or fits
-            support = max((self._support(form, long) for long in fits), default=0.0)
-            for long, odds in fits.items():
-                yield Link(form, long, (ABBREVIATION,), odds + support)
+            fits = {long: fit for long, fit in fits.items() if self.taken.get(long, form) is form} or fits
+            # Two short forms support each other, but NA is too often no answer at all.
+            is_supported = self.is_set and (form.key != "na" or self.matched >= _SET)
+            for long, fit in fits.items():
+                is_doubtful = fit != LISTED and (fit != _CONTRACTED or len(form.key) < 3) and not is_supported
+                is_doubtful |= any(
+                    _FITS.index(way) <= _FITS.index(_INITIALS) and could_rival(other, long, form)
+                    for other, way in fits.items()
+                    if other is not long and not (fit == LISTED and self.is_set)
+                )  # M beside Male and Married
+                pattern, findings = (fit, {}) if fit == LISTED else ("short form", self._findings(form, long, fit))
+                yield Proposal(form, long, (ABBREVIATION,), pattern, findings, is_doubtful)
 
-    def _support(self, short: Form, long: Form) -> float:
-        if self.is_set:
-            return 2.0 if self.matched < _SET else 4.0
-        odds = self.column.typed - 2.0 * (self.share < 0.6 and len(short.key) < 4)
-        odds -= 1.5 * (short.rows > 20 * long.entity_rows)  # the column's usual value, and a stray that fits it
-        is_main_answer = 8 * long.entity_rows >= self.column.rows and (
-            100 * short.rows >= long.entity_rows or len(self.column.forms) < 10
-        )
-        if is_main_answer:
-            return odds
-        # A few letters fit something by chance, the more so the more values start alike.
-        chance = len(self.by_letter[short.key[0]]) / (8 if len(short.key) < 3 else 12)
-        return odds - math.log1p(chance) - 1.0 * (len(short.key) == 1)
+    def _findings(self, short: Form, long: Form, fit: str) -> dict[str, float]:
+        return {
+            fit: True,
+            "one of a set": self.is_set,
+            "one of a large set": self.is_set and self.matched >= _SET,
+            "the short form is the usual one": short.rows > 20 * long.entity_rows,
+            "of a main answer": 8 * long.entity_rows >= self.column.rows,
+        }

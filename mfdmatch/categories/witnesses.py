@@ -16,7 +16,7 @@ from mfdmatch.categories.places import are_different_places
 
 _MOST_FORMS_A_KEY = 12  # a key with more values than this determines nothing
 _SAMPLE = 200  # rows of a value that are compared
-_SUPPORT, _DOUBT = 2.0, 3.0  # log odds
+_SUPPORT, _DOUBT = 2.5, 3.0  # log odds
 
 
 class Rows(NamedTuple):

@@ -108,19 +108,69 @@ def test_sorts_of_street_are_learned_from_the_column():
     assert dedupe_categories(counts)["Oak St"] == "Oak"
 
 
-def test_phrases_join_a_common_answer_only_in_open_answers():
-    answers = {"Pizza": 40, "pizza": 9, "PIZZA": 2, "Curry": 20, "curry": 4, "Virginia": 5}
-    phrases = ["I really love a good pizza", "Not pizza", "West Virginia"]
-    rambling = [f"it depends on the {word} I think" for word in list(dictionary())[500:540]]
-    found = dedupe_categories(answers | dict.fromkeys(phrases + rambling, 1))
-    assert [found[phrase] for phrase in phrases] == ["Pizza", *phrases[1:]]
-    assert dedupe_categories(answers | dict.fromkeys(phrases, 1))[phrases[0]] == phrases[0]
+def test_a_phrase_joins_the_value_in_it_only_if_it_adds_nothing_that_matters():
+    answers = {"Pizza": 40, "pizza": 9, "PIZZA": 2, "Curry": 20, "curry": 4, "Virginia": 5, "Colombia": 9}
+    phrases = ["Not pizza", "West Virginia", "Pizza and curry", "Pizza oven", "Colombia/Venezuela", "Curry - HR"]
+    phrases += ["Area curry", "I have no idea"]
+    found = dedupe_categories(answers | dict.fromkeys(["I really love a good pizza", *phrases], 1))
+    assert found["I really love a good pizza"] == "Pizza"
+    assert [found[phrase] for phrase in phrases] == phrases
 
 
-def test_a_phrase_never_comes_to_name_the_answer_in_it():
-    rambling = [f"it depends on the {word} I think" for word in list(dictionary())[500:540]]
-    found = dedupe_categories(TYPED | {"other.": 1, "New York City": 2, "New York": 1} | dict.fromkeys(rambling, 1))
-    assert found["New York"] == "New York" and "New York City" in found.suggestions
+def test_a_phrase_stays_apart_where_nobody_speaks():
+    titles = ["Teacher of the Deaf", "Teacher I Substitute", "Clerk I Typist", "Team Teacher"]
+    found = dedupe_categories(TYPED | {"Teacher": 90} | dict.fromkeys(titles, 1))
+    assert [found[title] for title in titles] == titles
+
+
+def test_a_phrase_never_comes_to_name_the_value_in_it():
+    spellings = dict.fromkeys(["Bay", "bay", "BAY", "Bay.", "bay.", "BAY."], 1)
+    assert dedupe_categories(TYPED | spellings | {"Bay area": 2})["Bay"] != "Bay area"
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [("NA", "news anchor"), ("DC GOP", "Dallas County GOP"), ("BW", "Blue Whale"), ("Sr. Clerk", "Shareholder Clerk")],
+)
+@pytest.mark.parametrize("counts", [(50, 1), (1, 50), (5, 5)])
+def test_letters_alone_make_no_abbreviation(short, long, counts):
+    found = dedupe_categories(TYPED | dict(zip((short, long), counts, strict=True)))
+    assert (found[short], found[long]) == (short, long)
+
+
+def test_initials_are_supported_by_the_columns_other_short_forms():
+    assert dedupe_categories({"Blue Whale": 9, "BW": 2, "Grey Seal": 9, "GS": 2})["BW"] == "Blue Whale"
+    parties = {"Dallas County GOP": 40, "DC GOP": 1, "Dallas County Greens": 40, "DC Greens": 1}
+    assert dedupe_categories(TYPED | parties)["DC GOP"] == "Dallas County GOP"
+
+
+@pytest.mark.parametrize("towns", [("Basseterre", "Basse-Terre"), ("Pittsburgh", "Pittsburg")])
+def test_two_known_towns_stay_apart(towns):
+    found = dedupe_categories(TYPED | {towns[0]: 90, towns[1]: 2, towns[1].upper(): 1})
+    assert [found[town] for town in (*towns, towns[1].upper())] == [*towns, towns[1]]
+
+
+def test_countries_are_known_in_other_languages():
+    names = {"Brasil": "Brazil", "Deutschland": "Germany", "Allemagne": "Germany", "Suomi": "Finland"}
+    found = dedupe_categories(dict.fromkeys(names.values(), 9) | dict.fromkeys(names, 2))
+    assert {name: found[name] for name in names} == names
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("California", "Calfornia"), ("Separated", "Seperated")])
+@pytest.mark.parametrize("rows", [2, 9])
+def test_a_misspelling_never_names_the_right_spelling(right, wrong, rows):
+    found = dedupe_categories(TYPED | {right: 2, wrong: rows})
+    assert found[wrong] == found[right] == right
+
+
+def test_a_far_commoner_name_is_not_corrected_to_a_word():
+    found = dedupe_categories(TYPED | {"Grindr": 300, "Grinder": 1})
+    assert (found["Grindr"], found["Grinder"]) == ("Grindr", "Grinder")
+
+
+def test_mailboxes_differ_in_all_but_capitals():
+    found = dedupe_categories({"ann.lee@example.org": 50, "Ann.Lee@example.org": 2, "annlee@example.org": 1})
+    assert list(found.merges) == ["Ann.Lee@example.org"]
 
 
 def test_codes_whose_case_matters_stay_apart():
