@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.training.tables import Recipe
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.pipeline.candidates import LARGE_CLUSTERS, Blockers, find_candidates
+from mfdmatch.pipeline.candidates import Blockers, find_candidates
 from mfdmatch.pipeline.corpus import Corpus, has_pairs
 from mfdmatch.pipeline.fit import training_sample
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.scoring.sample import Sample
-from mfdmatch.scoring.teacher import Belief, match_rates_of
+from mfdmatch.scoring.teacher import Belief, has_large_clusters, match_rates_of
 from mfdmatch.tables import read_table
 
 _TOLERANCES = {
@@ -74,7 +74,7 @@ def _case(recipe: Recipe) -> Case | None:
     if job.records.size <= _MOST_CLUSTERED:
         case.corpus = corpus
         partners = np.bincount(case.entity)[case.entity] - 1.0
-        kmeans = match_rates_of(partners, np.zeros(len(partners), bool))[1] > LARGE_CLUSTERS
+        kmeans = has_large_clusters(match_rates_of(partners, np.zeros(len(partners), bool)))
         if kmeans or sample.anchors < job.records.size:
             case.candidates = find_candidates(corpus, Blockers(neighbours=True, kmeans=kmeans))
         corpus.drop_index()

@@ -65,9 +65,16 @@ class Compared(NamedTuple):
 
     def identical(self) -> Array:
         """The pairs that are equal in every comparison."""
+        return self._all_at(EQUAL)
+
+    def incomparable(self) -> Array:
+        """The pairs that have no column filled on both sides."""
+        return self._all_at(MISSING)
+
+    def _all_at(self, level: int) -> Array:
         levels = self.facets[:, :, LEVEL]
-        pairs = np.flatnonzero(levels[:, :1] == EQUAL)
-        return pairs[(levels[pairs] == EQUAL).all(axis=1)]
+        pairs = np.flatnonzero(levels[:, :1] == level)
+        return pairs[(levels[pairs] == level).all(axis=1)]
 
     @classmethod
     def joined(cls, parts: "list[Compared]") -> "Compared":

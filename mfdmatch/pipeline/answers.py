@@ -19,7 +19,7 @@ from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.scoring.correction import SUREST, Learner, Pairs
 from mfdmatch.scoring.network import sigmoid
 from mfdmatch.scoring.sample import ANCHORS, choose_anchors
-from mfdmatch.scoring.teacher import match_rates_of
+from mfdmatch.scoring.teacher import has_large_clusters, match_rates_of
 
 _SCORED_PAIRS = 2000  # from the result itself, which has the matches that are too rare to be among the anchors'
 _LEAST_SURE = 0.5  # the least log odds that a result's decision stands for
@@ -88,7 +88,10 @@ class Teaching:
         rates = (self._model.match_rates + self._match_rates(after) - self._match_rates(before)).clip(0, 1)
         scorer = self._model.scorer._replace(correction=correction)
         scorer = scorer.screened(self._comparer, self._pairs, self._pool.compared) if scorer.screen else scorer
-        model = replace(self._model, scorer=scorer, match_rates=(float(rates[0]), float(rates[1])))
+        match_rates = float(rates[0]), float(rates[1])
+        model = replace(
+            self._model, scorer=scorer, match_rates=match_rates, large_clusters=has_large_clusters(match_rates)
+        )
         if model.keys and after.sum() > _NEW_KEYS_FROM * before.sum():
             similarity = self._pool.compared.facets[:, :, SIMILARITY]
             importance = after @ similarity / after.sum() - similarity.mean(axis=0)

@@ -14,7 +14,6 @@ from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.model import Model
 
 _ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
-LARGE_CLUSTERS = 0.68  # as a match rate: about 9 partners a row, past which k-means cells keep more of the pairs
 
 
 class Blockers(NamedTuple):
@@ -33,7 +32,7 @@ def choose_blockers(asked: str, model: Model | None, records: int) -> Blockers:
         return Blockers(neighbours=asked == "neighbours", kmeans=asked != "neighbours")
     keys = model.keys if records > SMALL else []
     neighbours = not keys or model.key_recall < _ENOUGH_RECALL
-    return Blockers(keys, neighbours, kmeans=not keys and model.match_rates[1] > LARGE_CLUSTERS)
+    return Blockers(keys, neighbours, kmeans=not keys and model.large_clusters)
 
 
 def find_candidates(corpus: Corpus, blockers: Blockers) -> Array:

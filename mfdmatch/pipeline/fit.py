@@ -22,7 +22,7 @@ from mfdmatch.scoring.network import Network, shipped_networks
 from mfdmatch.scoring.refine import PLAUSIBLE
 from mfdmatch.scoring.sample import ANCHORS, Sample, choose_anchors, draw_sample
 from mfdmatch.scoring.scorer import HOPELESS, Scorer
-from mfdmatch.scoring.teacher import Belief, Estimate, seed, teach
+from mfdmatch.scoring.teacher import Belief, Estimate, has_large_clusters, seed, teach
 from mfdmatch.scoring.weights import WIDTH, Weights
 
 Networks = dict[str, Network]
@@ -127,6 +127,7 @@ def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Net
         keys=keys,
         key_recall=recall,
         match_rates=estimate.match_rates,
+        large_clusters=has_large_clusters(estimate.match_rates),
         disagreement=estimate.disagreement,
     )
 
@@ -144,6 +145,7 @@ def blank_model(corpus: Corpus, cardinality: str, networks: Networks) -> Model:
         key_recall=0.0,
         cardinality=cardinality.replace("auto", "n:m"),
         match_rates=(0.0, 0.0),
+        large_clusters=False,
         disagreement=np.ones(comparisons, np.float32),
         refine=networks["refine"],
         cores=networks["cores"],

@@ -22,6 +22,7 @@ class Model:
     key_recall: float  # the share of matches that the keys should find
     cardinality: str  # 1:1, n:1, 1:n or n:m; one file is n:m
     match_rates: tuple[float, float]  # how many records have matches, and how many matches they have
+    large_clusters: bool  # whether to look for candidates in k-means cells too
     disagreement: Array  # for each comparison: the share of matches that differ in it
     # The shipped networks that clustering needs, as they were when it was fitted:
     refine: Network

@@ -35,6 +35,7 @@ def completed(kind: type, fields: dict[str, Any]) -> dict[str, Any]:
     expect(table.shape[1:] == (FINDINGS_AT,), "the shape of the weights")
     return fields | {
         "scorer": Scorer(Weights(np.pad(table, ((0, 0), (0, WIDTH - FINDINGS_AT))), bias)),
+        "large_clusters": False,
         "disagreement": np.full(len(table), _DISAGREEMENT, np.float32),
         **networks_from(json.loads((files(__package__) / "format_1_networks.json").read_bytes())),
     }

@@ -7,7 +7,7 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.comparing.compare import Comparer
 from mfdmatch.comparing.glance import glance
-from mfdmatch.comparing.vector import LEVEL, Compared
+from mfdmatch.comparing.vector import Compared
 from mfdmatch.scoring.correction import Correction
 from mfdmatch.scoring.interactions import Interactions
 from mfdmatch.scoring.screen import Screen, fit_screen
@@ -29,7 +29,7 @@ class Scorer(NamedTuple):
             logits[hopeful] = self.interactions.log_odds(compared.take(hopeful), logits[hopeful])
         if self.correction:
             logits = self.correction.applied(compared, logits)
-            logits[~compared.facets[:, :, LEVEL].any(axis=1)] = HOPELESS  # these have nothing to compare
+        logits[compared.incomparable()] = HOPELESS
         logits[compared.identical()] = IDENTICAL
         return logits
 

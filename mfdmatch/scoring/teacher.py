@@ -21,6 +21,7 @@ from mfdmatch.scoring.weights import Weights, fit_weights, score
 _MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
 IDENTICAL = 12.0  # log odds of rows equal in every column. Most are one record already, so no network has seen many.
 _PER_STRESS = 4.0  # log odds for agreeing in the columns that have a large `weight`, for each step of it
+_LARGE_CLUSTERS = 0.68  # as a match rate: about 9 partners a row, past which k-means cells keep more of the pairs
 _SHARPNESS = 1.5  # doubt about the whole table would flatten every weight, so the probabilities are sharpened
 _PLURAL_FILE = 0.12  # a file is `n` if this share of the other file's matched records have several matches in it
 
@@ -139,6 +140,10 @@ def match_rates_of(partners: Array, second_file: Array) -> tuple[float, float]:
     matched = [partners[file].clip(0, 1).sum() / (file.sum() + 2) for file in (second_file, ~second_file)]
     usual = (partners**2).sum() / (partners.sum() + 1)
     return round(float(max(matched)), 3), round(float(usual / (usual + 4)), 3)
+
+
+def has_large_clusters(match_rates: tuple[float, float]) -> bool:
+    return match_rates[1] > _LARGE_CLUSTERS
 
 
 def rate_facts(match_rates: tuple[float, float]) -> Features:
