@@ -11,7 +11,7 @@ import click
 
 import mfdmatch
 from benchmarks import folders, markdown
-from benchmarks.labels import answers
+from mfdmatch.review.doubts import questions
 from mfdmatch.tables import write_table
 
 NEW_ROWS = 100
@@ -46,7 +46,8 @@ def measure(file: Path, entity: Any, scratch: Path) -> dict[str, str]:
     step("`--pairs`", lambda: write_table(result.pair_tables(), scratch / "pairs.csv", for_review=True))
     step("`--merged`", lambda: write_table(result.merged_arrow(), scratch / "merged.csv"))
     step("`--save`", lambda: result.save(scratch / "model"))
-    labels = answers(result, entity, 50)
+    asked = result.outcome.job.row_of_record[questions(result.outcome, 50)].tolist()
+    labels = [(ids[a].as_py(), ids[b].as_py(), "same" if entity[a] == entity[b] else "different") for a, b in asked]
     step("`link --labels`, 50 of them", lambda: link(labels=labels))
     step("`link --previous`", lambda: link(previous=scratch / "out.csv"))
     step("`link --model`", lambda: link(model=scratch / "model"))

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from benchmarks import folders, markdown
-from benchmarks.blockers import space_of
+from benchmarks.blockers import corpus_of
 from datasets.layout import Dataset
 from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.paper.run import THRESHOLDS, decide, score_pairs
@@ -70,7 +70,7 @@ def experiment(folder: folders.Folder) -> tuple[pd.DataFrame, pd.DataFrame]:
     setup, data = SETUPS[folder.name], folder.load()
 
     def runs(mfds: str, tolerance: int, thresholds: dict[str, np.ndarray], name: str) -> pd.DataFrame:
-        corpus = space_of(folder, f"{setup.columns}\n{mfds.format(tolerance)}")
+        corpus = corpus_of(folder, f"{setup.columns}\n{mfds.format(tolerance)}")
         return pd.DataFrame(sweep(corpus, data, thresholds, dataset=folder.name, mfds=name, tolerance=tolerance))
 
     plain = runs("", 0, dict.fromkeys(THRESHOLDS, GRID), NONE)

@@ -1,0 +1,1 @@
+"""Fitting the shipped networks and weights."""
