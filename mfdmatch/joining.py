@@ -13,10 +13,10 @@ from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys
 from mfdmatch.inputs import Columns, FilePath, Frame, LabelsSource, LazyFrame, On, RulesSource, TableSource
 from mfdmatch.pipeline.apply import apply
-from mfdmatch.pipeline.corpus import Corpus, has_pairs
-from mfdmatch.pipeline.fit import fit
+from mfdmatch.pipeline.corpus import has_pairs
 from mfdmatch.pipeline.job import prepare
 from mfdmatch.pipeline.options import Options, check_options
+from mfdmatch.pipeline.run import corpus_and_model
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.result import ModelSource, Result
 from mfdmatch.results.frames import beside
@@ -58,10 +58,7 @@ def run_join(
             job = prepare(rows, parsed, apart, cardinality, fitted.schema if fitted else None)
         if job.records.size > _LOPSIDED * job.records.first_file:
             job = replace(job, focus=np.arange(job.records.size) < job.records.first_file)
-        with stages("frequencies", "counting values"):
-            corpus = Corpus(job, fitted.frequencies if fitted else None)
-        with stages("fit", "fitting the weights"):
-            fitted = fitted or fit(corpus, cardinality)
+        corpus, fitted = corpus_and_model(job, options, stages, fitted)
         with stages("nearest", "finding each row's nearest"):
             queries, nearest = np.arange(job.records.first_file, dtype=np.int32), np.empty(0, np.int64)
             if has_pairs(job):

@@ -13,14 +13,19 @@ from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.pipeline.timing import Stages
 
 
-def run(job: Job, options: Options, stages: Stages, model: Model | None = None) -> Outcome:
+def corpus_and_model(job: Job, options: Options, stages: Stages, saved: Model | None) -> tuple[Corpus, Model]:
+    """A saved model brings its own frequencies; without one, both come from the job."""
     with stages("frequencies", "counting values"):
-        corpus = Corpus(job, model.frequencies if model else None)
-    if model:
-        return apply(corpus, model, options, stages)
+        corpus = Corpus(job, saved.frequencies if saved else None)
+    if saved:
+        return corpus, saved
     with stages("fit", "fitting the weights"):
-        model = fit(corpus, options.cardinality)
-    if not job.labels or not has_pairs(job):
+        return corpus, fit(corpus, options.cardinality)
+
+
+def run(job: Job, options: Options, stages: Stages, saved: Model | None = None) -> Outcome:
+    corpus, model = corpus_and_model(job, options, stages, saved)
+    if saved or not job.labels or not has_pairs(job):
         return apply(corpus, model, options, stages)
     return answered(teaching_for(corpus, model, options, stages), job.labels, options, stages)
 
