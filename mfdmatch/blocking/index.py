@@ -1,5 +1,6 @@
 """An inverted index from tf-idf terms to records."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,6 +42,23 @@ class Index:
     postings: Postings
 
 
+class Whole(NamedTuple):
+    """What an index of part of a table must be told, to score as an index of all of it would."""
+
+    weights: Callable[[int, Array], Array]  # of a column's terms, from their hashes
+    values: Array  # for each column, how many distinct ones it has
+
+
+def term_weights(hashes: Array, counts: Array, records: int) -> Array:
+    weights = np.log((records + 1) / np.maximum(counts, 2), dtype=np.float32).clip(0.01)
+    return weights * KIND_WEIGHTS[hashes & np.uint64(3)]
+
+
+def column_factor(total_weight: float, present: int, weight: float) -> np.float32:
+    """What a column's term weights are multiplied by, given their sum over all records."""
+    return np.float32(round(weight * min(1.0, _COLUMN_NATS / max(total_weight / max(present, 1), 1e-9)), 3))
+
+
 @kernel
 def _count_terms(starts: Array, terms: Array, value_counts: Array, seen: Array, counts: Array) -> None:
     """Count records per term, and blank out a value's repeats of a term."""
@@ -80,7 +98,9 @@ class _ColumnIndex(NamedTuple):
     totals: Array  # weight per record
 
 
-def _index_column(records: Records, rarity: Rarity, column: int, choice: TermChoice, weight: float) -> _ColumnIndex:
+def _index_column(
+    records: Records, rarity: Rarity, column: int, choice: TermChoice, weight: float, whole: Whole | None
+) -> _ColumnIndex:
     starts, hashes = column_terms(records, rarity, column, choice)
     numbering = Numbering(hashes)
     terms, hashes = numbering.codes, numbering.keys
@@ -89,24 +109,29 @@ def _index_column(records: Records, rarity: Rarity, column: int, choice: TermCho
     counts = np.zeros(len(hashes), np.int32)
     value_counts = np.bincount(codes + 1, minlength=len(starts))[1:]
     _count_terms(starts, terms, value_counts, np.zeros(len(hashes), np.int32), counts)
-    weights = np.log((records.size + 1) / np.maximum(counts, 2), dtype=np.float32).clip(0.01)
-    weights *= KIND_WEIGHTS[hashes & np.uint64(3)]
-    usual = float((counts * weights).sum(dtype=np.float64)) / max(value_counts.sum(), 1)
-    weights *= np.float32(round(weight * min(1.0, _COLUMN_NATS / max(usual, 1e-9)), 3))
+    if whole:
+        weights = whole.weights(column, hashes)
+    else:
+        weights = term_weights(hashes, counts, records.size)
+        weights *= column_factor(float((counts * weights).sum(dtype=np.float64)), value_counts.sum(), weight)
     ends, totals = running_total(counts), np.zeros(records.size, np.float32)
     postings = np.empty(ends[-1], np.int32)
     _post(codes, starts, terms, weights, ends, postings, totals)
     return _ColumnIndex(hashes, np.diff(starts).astype(np.int32), terms, counts, postings, weights, totals)
 
 
-def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], weights: list[float]) -> Index:
-    parts = in_parallel(lambda at: _index_column(records, rarity, at, choices[at], weights[at]), range(len(choices)))
+def build_index(
+    records: Records, rarity: Rarity, choices: list[TermChoice], weights: list[float], whole: Whole | None = None
+) -> Index:
+    parts = in_parallel(
+        lambda at: _index_column(records, rarity, at, choices[at], weights[at], whole), range(len(choices))
+    )
     firsts = np.cumsum([0, *(len(part.hashes) for part in parts)]).tolist()
     in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own, where=own >= 0), range(len(parts)))
 
     def joined(name: str) -> Array:
-        whole = np.concatenate([getattr(part, name) for part in parts])
-        return running_total(whole) if name in ("lengths", "counts") else whole
+        every = np.concatenate([getattr(part, name) for part in parts])
+        return running_total(every) if name in ("lengths", "counts") else every
 
     posted, term_starts, value_starts, terms, term_weights = in_parallel(
         joined, ["records", "counts", "lengths", "terms", "weights"]
@@ -114,7 +139,8 @@ def build_index(records: Records, rarity: Rarity, choices: list[TermChoice], wei
 
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
     scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
-    varied = np.sort(np.argsort(-np.diff(records.starts)[: len(choices)], kind="stable")[:2])
+    values = whole.values if whole else np.diff(records.starts)
+    varied = np.sort(np.argsort(-values[: len(choices)], kind="stable")[:2])
     draws = (record_hashes(records, varied) & np.uint64(2**30 - 1)).astype(np.int32)
     return Index(
         choices,

@@ -108,28 +108,41 @@ def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, fir
     return count
 
 
+def hashes_for(records: Records, rarity: Rarity, keys: Sequence[Key]) -> dict[Part, Array]:
+    parts = sorted({part for key in keys for part in key.parts})
+    found = in_parallel(lambda part: part_hashes(records, rarity, part, slice(None)), parts)
+    return dict(zip(parts, found, strict=True))
+
+
+def key_entries(records: Records, rarity: Rarity, key: Key, hashes: dict[Part, Array], shift: int) -> Array:
+    """An entry for each record that has the key, with the record in its lowest `shift` bits."""
+    columns = [hashes[part] for part in key.parts] or [np.ones(records.size, np.uint32)]
+    ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
+    entries = np.empty(records.size + 1, np.int64)
+    return entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
+
+
+def window_pairs(entries: Array, key: Key, shift: int, first_file: int) -> Array:
+    """The pair keys of sorted entries; only those across the files, unless `first_file` is -1."""
+    arguments = entries, shift, shift + RANK_BITS * (key.order >= 0), key.window, first_file
+    found = np.empty(len(entries), np.int64)
+    if (count := _window_pairs(*arguments, found)) > len(found):
+        _window_pairs(*arguments, found := np.empty(count, np.int64))
+    return found[:count]
+
+
 def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Array | None = None) -> Array:
     """The distinct pairs that these keys bring together, as sorted pair keys; if `focus` marks some records, theirs."""
-    parts = sorted({part for key in keys for part in key.parts})
-    hashes = dict(
-        zip(parts, in_parallel(lambda part: part_hashes(records, rarity, part, slice(None)), parts), strict=True)
-    )
+    hashes = hashes_for(records, rarity, keys)
     shift, first_file = records.size.bit_length(), records.first_file if records.two_files else -1
 
     def pairs_by(key: Key) -> Array:
-        columns = [hashes[part] for part in key.parts] or [np.ones(records.size, np.uint32)]
-        ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
-        entries = np.empty(records.size + 1, np.int64)
-        entries = entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
-        block_shift = shift + RANK_BITS * (key.order >= 0)
+        entries = key_entries(records, rarity, key, hashes, shift)
         if focus is not None:
+            block_shift = shift + RANK_BITS * (key.order >= 0)
             entries = entries[: _keep_blocks(entries, focus, shift, block_shift, np.zeros(_BLOCK_SLOTS, np.bool_))]
         entries.sort()
-        arguments = entries, shift, block_shift, key.window, first_file
-        found = np.empty(len(entries), np.int64)
-        if (count := _window_pairs(*arguments, found)) > len(found):
-            _window_pairs(*arguments, found := np.empty(count, np.int64))
-        found = found[:count]
+        found = window_pairs(entries, key, shift, first_file)
         return found if focus is None else found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
 
     found, batch = np.empty(0, np.int64), 4 * thread_count()  # in batches, since most pairs are found many times

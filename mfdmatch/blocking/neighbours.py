@@ -13,6 +13,7 @@ _MOST_TERMS = 4096
 _COST_STEPS = 96
 _CHUNK = 512
 ANY_FILE, OTHER_FILE = 0, 1
+Where = tuple[float, int, int]  # a query's place among the records, from 0 to 1, and the records to search from and to
 # The nearest, then ever more distant ones: those reach past near-copies to the rest of a large cluster.
 RANKS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 13, 16, 19, 23, 28, 35, 48, 70, 120, 240], np.int32)
 
@@ -22,8 +23,19 @@ class _Tally(NamedTuple):
     touched: Array
     bins: Array
     ordered: Array
-    spans: Array  # for each of a query's terms: term, start, stop, cost step
+    spans: Array  # for each of a query's terms: term, start, stop, cost step, the records to read from and to
     histogram: Array
+
+
+def _new_tally(records: int, depth: int) -> _Tally:
+    return _Tally(
+        np.zeros(records, np.float32),
+        np.empty(records + 1, np.int32),
+        np.empty(records, np.float32),
+        np.empty(depth, np.int32),
+        np.empty((_MOST_TERMS, 6), np.int64),
+        np.empty(_BINS + 1, np.int64),
+    )
 
 
 @helper
@@ -53,6 +65,48 @@ def _list_spans(vectors: Vectors, postings: Postings, query: int, low: int, high
     return count
 
 
+@helper
+def _plan(vectors: Vectors, postings: Postings, query: int, where: Where, budget: int, tally: _Tally) -> int:
+    """List the query's terms, each with the stretch of records to read it for."""
+    (place, low, high), histogram = where, tally.histogram
+    for step in range(_BINS + 1):
+        histogram[step] = 0
+    terms = _list_spans(vectors, postings, query, low, high, tally)
+    last, left = 0, budget
+    while last < _COST_STEPS and histogram[last] <= left:
+        last, left = last + 1, left - histogram[last]
+    # Of the terms that do not fit, read the same stretch of records for each, so that they still add up.
+    share = left / max(histogram[last], 1) if budget - left < budget // 4 else 0.0
+    reach = int(share * (high - low))
+    # Records are in hash order, so a query's own place is random, and one row more or fewer hardly moves it.
+    near = low + int((place * 7.0) % 1 * (high - low - reach))
+    for span in tally.spans[:terms]:
+        span[4], span[5] = (low, high) if span[3] < last else (near, near + reach * (span[3] <= last + 6))
+    return terms
+
+
+def planned_reads(vectors: Vectors, postings: Postings, query: int, where: Where, budget: int) -> Array:
+    """Rows of term, from record, to record. Of `postings` it needs only the weights and, in `starts`, the lengths."""
+    tally, count = _new_tally(0, 0), np.zeros(1, np.int64)
+    _plan_one(vectors, postings._replace(scales=postings.scales[:0]), query, *where, budget, tally, count)
+    return tally.spans[: count[0], [0, 4, 5]]
+
+
+@kernel
+def _plan_one(
+    vectors: Vectors,
+    postings: Postings,
+    query: int,
+    place: float,
+    low: int,
+    high: int,
+    budget: int,
+    tally: _Tally,
+    count: Array,
+) -> None:
+    count[0] = _plan(vectors, postings, query, (place, low, high), budget, tally)
+
+
 @kernel
 def _search(
     vectors: Vectors,
@@ -70,24 +124,14 @@ def _search(
         query, low, high = queries[at], 0, total
         if files == OTHER_FILE:
             low, high = (postings.first_file, total) if query < postings.first_file else (0, postings.first_file)
-        for step in range(_BINS + 1):
-            histogram[step] = 0
-        terms = _list_spans(vectors, postings, query, low, high, tally)
-        last, left = 0, budget
-        while last < _COST_STEPS and histogram[last] <= left:
-            last, left = last + 1, left - histogram[last]
-        # Of the terms that do not fit, read the same stretch of records for each, so that they still add up.
-        share = left / max(histogram[last], 1) if budget - left < budget // 4 else 0.0
-        reach, count = int(share * (high - low)), 0
-        # Records are in hash order, so a query's own place is random, and one row more or fewer hardly moves it.
-        near = low + int((query / total * 7.0) % 1 * (high - low - reach))
-        for span in tally.spans[:terms]:
+        count = 0
+        for span in tally.spans[: _plan(vectors, postings, query, (query / total, low, high), budget, tally)]:
             start, stop, weight = span[1], span[2], postings.weights[span[0]]
-            if span[3] >= last:
-                if span[3] > last + 6 or not reach:
-                    continue
-                start = _first_from(postings.records, start, stop, near)
-                stop = _first_from(postings.records, start, stop, near + reach)
+            if span[4] == span[5]:
+                continue
+            if span[5] - span[4] < high - low:
+                start = _first_from(postings.records, start, stop, span[4])
+                stop = _first_from(postings.records, start, stop, span[5])
             for record in postings.records[start:stop]:
                 touched[np.uint32(count)] = record
                 count += scores[np.uint32(record)] == 0
@@ -136,14 +180,7 @@ def nearest_records(
     found = np.full((len(queries), len(ranks) + int((widths > 1).sum()) // 3), -1, np.int32)
 
     def search(start: int, stop: int) -> None:
-        tally = _Tally(
-            np.zeros(total, np.float32),
-            np.empty(total + 1, np.int32),
-            np.empty(total, np.float32),
-            np.empty(ranks[-1] + 1, np.int32),
-            np.empty((_MOST_TERMS, 4), np.int64),
-            np.empty(_BINS + 1, np.int64),
-        )
+        tally = _new_tally(total, ranks[-1] + 1)
         _search(vectors, postings, queries[start:stop], own, files, budget, chances, tally, found[start:stop])
 
     in_chunks(search, len(queries), max(_CHUNK, total // 200))

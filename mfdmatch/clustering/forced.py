@@ -4,7 +4,7 @@ import numpy as np
 
 from mfdmatch._native import Array, kernel
 from mfdmatch.clustering.guarantees import ALLOWED, NONE_APART, Clusters, Guarantees, merge, obstacle, single_clusters
-from mfdmatch.columns.distinct import Numbering, mix
+from mfdmatch.columns.distinct import Numbering, mix, places_in_runs
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.records import TEXT, Records, record_hashes
 from mfdmatch.rules.limits import DISTINCT, Limits
@@ -45,6 +45,7 @@ def pairs_within(groups: Array, records: Records, guards: Limits, one_per_file: 
     """Enough pairs to connect the records that have the same group number; below 0 is no group."""
     sizes = np.bincount(groups + 1)[groups + 1] * (groups >= 0)
     members = np.flatnonzero(sizes > 1)
+    members = members[np.argsort(groups[members], kind="stable")]
     # Records that can keep a `require` together come next to each other.
     codes = [(records.codes[members, at], at) for at in guards.columns[guards.modes != DISTINCT]]
     values = [
@@ -52,7 +53,8 @@ def pairs_within(groups: Array, records: Records, guards: Limits, one_per_file: 
         for code, at in codes
         if len(records.keys)
     ]
-    shuffled = mix(members.astype(np.uint64), 0) if records.two_files else members
+    # The files are mixed by each record's place in its group, which no other record changes.
+    shuffled = mix(places_in_runs(groups[members]).astype(np.uint64), 0) if records.two_files else members
     members = members[np.lexsort((shuffled, *values[::-1], groups[members]))].astype(np.int32)
     steps = [np.stack([members[:-step], members[step:]], axis=1) for step in range(1, 1 + (_WINDOW if may_part else 1))]
     pairs = [step[groups[step[:, 0]] == groups[step[:, 1]]] for step in steps]

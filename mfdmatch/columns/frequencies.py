@@ -19,7 +19,7 @@ RAREST = 2  # a value seen once or twice is as rare as it gets, and is not store
 TERM_SURPRISAL, KEPT_RATE, OPTIONAL_RATE = range(3)
 _KM_A_DEGREE = 111
 _QUANTILES = 512
-_SCALE_SAMPLE = 50_000
+SCALE_SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def positions_of(records: Records, column: int, centre: float) -> Array:
 def fit_scale(records: Records, column: int) -> Scale:
     engine = records.engines[column]
     codes = (
-        records.codes[first_records(records.file_sizes, _SCALE_SAMPLE), column] if engine != TEXT else np.empty(0, int)
+        records.codes[first_records(records.file_sizes, SCALE_SAMPLE), column] if engine != TEXT else np.empty(0, int)
     )
     codes = codes[codes >= 0]
     codes = codes[~np.isnan(records.number[codes])]

@@ -19,15 +19,15 @@ from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import column, joined, places_in, rows_with, sorted_by, taken
 from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.pipeline.constraints import Scored
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
-from mfdmatch.pipeline.fit import blank_model, fit, likely_duplicates, model_from, prior_model, sample_of
+from mfdmatch.pipeline.fit import blank_model, fit, model_from, prior_model, sample_of, sought_ranks
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.run import teaching_for
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.scoring.network import shipped_networks
 from mfdmatch.scoring.sample import Sample, choose_anchors
+from mfdmatch.scoring.scorer import HOPELESS
 from mfdmatch.scoring.teacher import seed, teach
 
 _FOLLOWED_DEPTH = 40  # neighbours of the records that are searched from besides the anchors
@@ -119,10 +119,9 @@ def _fit(
 
 
 def _shard_duplicates(scored: pa.Table, layout: Layout) -> Array:
-    best = likely_duplicates(
-        Scored(pairs_of(column(scored, "pair")), column(scored, "score")), layout.total // layout.shards
-    )
-    return best[:: layout.shards]
+    scores = column(scored, "score")
+    ranks = sought_ranks(int((scores > HOPELESS).sum()), layout.total // layout.shards)[:: layout.shards]
+    return pairs_of(column(scored, "pair"))[np.argsort(-scores, kind="stable")[ranks], 0]
 
 
 def _seek_duplicates(runner: Runner, shards: Shards, scout: Later, keys: list[Key]) -> Array:

@@ -33,6 +33,10 @@ def with_labels(corpus: Corpus, labels: Labels) -> Corpus:
     return corpus
 
 
+def some_likely(keys: Array, scores: Array) -> Array:
+    return np.sort(keys[scores > 0.02])[:_SCORED_PAIRS]  # records are in random order
+
+
 class Teaching:
     """What answers can teach about one outcome, which had none. Labels here are pairs of records."""
 
@@ -47,8 +51,7 @@ class Teaching:
         self._anchors = choose_anchors(records)[:ANCHORS]
         near = neighbour_keys(self._anchors, corpus.neighbours(self._anchors, RANKS))
         corpus.drop_index()
-        likely = keys[order][scores[order] > 0.02][:_SCORED_PAIRS]  # records are in random order
-        pool = pairs_of(sorted_unique(np.concatenate([near, likely])))
+        pool = pairs_of(sorted_unique(np.concatenate([near, some_likely(keys, scores)])))
         pool = pool[self._comparer.allowed(pool)]
         self._pairs = pool[np.argsort(pair_draws(records, pool), kind="stable")]
         self._is_near, self._pool = np.isin(pair_keys(*self._pairs.T), near), self._described(self._pairs)

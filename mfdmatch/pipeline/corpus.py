@@ -32,6 +32,10 @@ def _has_terms(job: Job, column: int) -> bool:
     return job.plan.meanings[column] in (*PERSON_NAMES, IDENTIFIER) or 10 * int((text.data <= JOINT).sum()) > text.size
 
 
+def search_budget(queries: int, records: int) -> int:
+    return min(max(_SEARCH_WORK // max(queries, 1), 1000), 4000 + records // 100, 12_000)
+
+
 class Corpus:
     def __init__(self, job: Job, frequencies: Frequencies | None = None) -> None:
         self.job, plan = job, job.plan
@@ -66,7 +70,7 @@ class Corpus:
             same_file = (queries[:, None] < records.first_file) == (others < records.first_file)
             found = np.where(same_file if records.two_files else queries[:, None] == others, -1, others)
             return np.pad(found, ((0, 0), (0, len(ranks))), constant_values=-1)
-        budget = min(max(_SEARCH_WORK // max(len(queries), 1), 1000), 4000 + self.job.records.size // 100, 12_000)
+        budget = search_budget(len(queries), records.size)
         return nearest_records(
             self.index.vectors, self.index.postings, queries, ranks, budget, int(self.job.records.two_files)
         )

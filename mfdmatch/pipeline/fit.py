@@ -1,5 +1,6 @@
 """Fit a model: sample neighbourhoods, estimate the match weights on them, and learn keys that find the matches."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,6 @@ from mfdmatch.blocking.pairs import neighbour_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.comparing.comparisons import WHOLE_ROW, find_swaps
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.pipeline.constraints import Scored
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
@@ -26,30 +26,30 @@ from mfdmatch.scoring.teacher import Belief, Estimate, has_large_clusters, seed,
 from mfdmatch.scoring.weights import WIDTH, Weights
 
 Networks = dict[str, Network]
+Seek = Callable[[Corpus, Model], Array]  # `likely_duplicates`, for a corpus that is only part of its table
 
 _ENOUGH_SEEDS = 100  # strong pairs among the anchors; with fewer, duplicates are too rare for a blind sample
 _SOUGHT = 900
 _WORTH_FINDING = 0.2  # the probability from which a pair is one that keys should find
 
 
-def fit(corpus: Corpus, cardinality: str = "auto", networks: Networks | None = None) -> Model:
+def fit(corpus: Corpus, cardinality: str = "auto", networks: Networks | None = None, seek: Seek | None = None) -> Model:
     networks = networks or shipped_networks()
     if not has_pairs(corpus.job):
         return blank_model(corpus, cardinality, networks)
-    sample, belief = training_sample(corpus)
+    sample, belief = training_sample(corpus, seek)
     if not len(sample.anchored):
         return blank_model(corpus, cardinality, networks)
     return model_from(corpus, sample, teach(sample, belief, networks, cardinality), networks)
 
 
-def training_sample(corpus: Corpus) -> tuple[Sample, Belief]:
+def training_sample(corpus: Corpus, seek: Seek | None = None) -> tuple[Sample, Belief]:
     """A blind sample or, where that shows too few duplicates to learn from, one that has sought them out; seeded."""
     sample = sample_of(corpus)
-    belief, records = seed(sample), corpus.job.records
+    belief = seed(sample)
     if (prior := prior_model(corpus, sample, belief)) is None:
         return sample, belief
-    scored = score_pairs(corpus, prior, pairs_of(key_pairs(records, corpus.rarity, prior.keys)))
-    sample = sample_of(corpus, likely_duplicates(scored, records.size))
+    sample = sample_of(corpus, (seek or likely_duplicates)(corpus, prior))
     return sample, seed(sample)
 
 
@@ -67,7 +67,7 @@ def sample_of(corpus: Corpus, sought: Array | None = None) -> Sample:
     nearest = pairs_of(neighbour_keys(anchors, found[:, :2]))
     swaps = find_swaps(job.records, job.plan, nearest)
     corpus.learn_habits(swaps, nearest)
-    sample = draw_sample(corpus.comparer(swaps), anchors, found, corpus.neighbours, swaps, max(corpus.population.sizes))
+    sample = draw_sample(corpus.comparer(swaps), anchors, found, corpus.neighbours, swaps, corpus.population)
     return replace(sample, sought_out=sought is not None)
 
 
@@ -88,11 +88,18 @@ def prior_model(corpus: Corpus, sample: Sample, seeds: Belief) -> Model | None:
     )
 
 
-def likely_duplicates(scored: Scored, total: int) -> Array:
-    """Records of the best pairs: all from the very best, and ever fewer from further down."""
-    order = np.argsort(-scored.scores, kind="stable")[: min(total // 8, int((scored.scores > HOPELESS).sum()))]
-    ranks = np.geomspace(100, 100 + max(len(order), _SOUGHT), _SOUGHT).astype(np.int64) - 100
-    return scored.pairs[order[ranks[ranks < len(order)]], 0]
+def sought_ranks(hopeful: int, records: int) -> Array:
+    """Places among the pairs that are not hopeless: all of the very best, and ever fewer from further down."""
+    count = min(records // 8, hopeful)
+    ranks = np.geomspace(100, 100 + max(count, _SOUGHT), _SOUGHT).astype(np.int64) - 100
+    return ranks[ranks < count]
+
+
+def likely_duplicates(corpus: Corpus, prior: Model) -> Array:
+    """The first records of some of the best pairs."""
+    records = corpus.job.records
+    pairs, scores = score_pairs(corpus, prior, pairs_of(key_pairs(records, corpus.rarity, prior.keys)))
+    return pairs[np.argsort(-scores, kind="stable")[sought_ranks(int((scores > HOPELESS).sum()), records.size)], 0]
 
 
 def _keys(corpus: Corpus, sample: Sample, chances: Array, importance: Array) -> tuple[list[Key], float]:

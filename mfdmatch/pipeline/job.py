@@ -43,6 +43,10 @@ class Rows:
             return names
         return ["left", "right"] if len(names) == 2 else [f"table_{number}" for number in range(1, len(names) + 1)]
 
+    def numbers(self, side: int) -> Array:
+        """Each row's number in one table, from 1."""
+        return np.arange(1, self.sizes[side] + 1)
+
     def file_of(self, rows: Array) -> Array:
         return np.searchsorted(np.cumsum(self.sizes), rows, side="right")
 
@@ -66,8 +70,8 @@ class Rows:
     def own_ids(self) -> pa.ChunkedArray:
         """Each row's id in its table."""
         parts = [
-            table.text[name] if name else pa.chunked_array([to_arrow(np.arange(1, table.text.num_rows + 1))])
-            for table, name in zip(self.tables, self.id_columns, strict=True)
+            table.text[name] if name else pa.chunked_array([to_arrow(self.numbers(side))])
+            for side, (table, name) in enumerate(zip(self.tables, self.id_columns, strict=True))
         ]
         return pa.chunked_array([chunk for part in parts for chunk in part.cast(pa.string()).chunks], pa.string())
 
@@ -157,6 +161,13 @@ class Job:
 
 def prepare(rows: Rows, rules: Rules, labels: Labels, cardinality: str = "auto", schema: Schema | None = None) -> Job:
     """Read tables into records, with a schema fitted before or else a new one. `labels` are pairs of rows."""
+    return prepare_with_hashes(rows, rules, labels, cardinality, schema)[0]
+
+
+def prepare_with_hashes(
+    rows: Rows, rules: Rules, labels: Labels, cardinality: str, schema: Schema | None
+) -> tuple[Job, Array]:
+    """Also each row's hash, which gives its record's place among all."""
     if schema is None:
         schema, columns = fit_schema(rows.tables, rules, rows.id_columns)
     else:
@@ -165,10 +176,10 @@ def prepare(rows: Rows, rules: Rules, labels: Labels, cardinality: str = "auto",
     separate = np.repeat(np.resize([limit == "1" for limit in cardinality.split(":")], len(rows.sizes)), rows.sizes)
     separate[labels.different] = True
     exact = ExactReader(rows.tables, rules, schema).column
-    records, record_of_row = make_records(schema, plan, columns, exact, rows.sizes, separate, rows.in_id_order)
+    records, record_of_row, hashes = make_records(schema, plan, columns, exact, rows.sizes, separate, rows.in_id_order)
     unparsed = {
         field.name: (column.unparsed, column.unparsed_examples)
         for field, column in zip(schema, columns, strict=True)
         if column.unparsed
     }
-    return Job(rows, rules, schema, plan, records, record_of_row, labels.mapped(record_of_row), unparsed)
+    return Job(rows, rules, schema, plan, records, record_of_row, labels.mapped(record_of_row), unparsed), hashes

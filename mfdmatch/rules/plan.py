@@ -158,8 +158,8 @@ def make_records(
     file_rows: Sequence[int],
     separate: Array,
     id_order: Callable[[Array], Array],
-) -> tuple[Records, Array]:
-    """The records, and each row's record. Identical rows are one record, unless something may part them.
+) -> tuple[Records, Array, Array]:
+    """The records, each row's record, and its hash. Identical rows are one record, unless something may part them.
 
     That is `unique`, having no values at all, or being marked in `separate`. `id_order` sorts rows by their ids.
     """
@@ -188,4 +188,4 @@ def make_records(
         apart = id_order(np.flatnonzero(separate))
         hashes[apart] = told_apart(hashes[apart])
     rows, record_of_row = distinct_rows(hashes, first_file)
-    return pack(used, rows, int((rows < first_file).sum()), len(file_rows) == 2), record_of_row
+    return pack(used, rows, int((rows < first_file).sum()), len(file_rows) == 2), record_of_row, hashes

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mfdmatch._native import Array
+from mfdmatch.blocking.learn_keys import Population
 from mfdmatch.blocking.pairs import neighbour_keys, pair_draws, pair_keys, pairs_of
 from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.meaning import OTHER
-from mfdmatch.columns.records import Records, first_records
+from mfdmatch.columns.records import Records
 from mfdmatch.comparing.compare import Comparer
 from mfdmatch.comparing.comparisons import WHOLE_ROW
 from mfdmatch.comparing.vector import LEVEL, SIMILARITY, Compared
@@ -76,9 +77,9 @@ def _random_pairs(records: Records) -> Array:
     )
 
 
-def _profiles(comparer: Comparer, blind: Compared) -> dict[str, Array]:
+def _profiles(comparer: Comparer, blind: Compared, population: Population) -> dict[str, Array]:
     records, rarity = comparer.records, comparer.rarity
-    codes = records.codes[first_records(records.file_sizes, 500)]
+    codes = records.codes[population.sample(records, 500)]
 
     def profile(column: int) -> list[float]:
         values = codes[codes[:, column] >= 0, column]
@@ -106,7 +107,7 @@ def draw_sample(
     found: Array,
     neighbours: Callable[[Array, Array], Array],
     swaps: list[tuple[int, int]],
-    rivals: int,
+    population: Population,
 ) -> Sample:
     """`found` has each anchor's nearest records, best first, and `neighbours` finds those of other records."""
     records = comparer.records
@@ -148,8 +149,8 @@ def draw_sample(
         nearby=count_uses(compared, np.ones(len(pairs))),
         comparators=comparer.how.comparators,
         meanings=[OTHER if at == WHOLE_ROW else comparer.plan.meanings[at] for at in comparer.how.columns],
-        profiles=_profiles(comparer, blind),
-        rivals=rivals,
+        profiles=_profiles(comparer, blind, population),
+        rivals=max(population.sizes),
         two_files=records.two_files,
         stress=(declared - _DECISIVE).clip(0),
         weights=_against_the_rest(declared),
