@@ -1,11 +1,14 @@
 import csv
+import datetime
 import gzip
 import os
 import re
 import zipfile
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from python_calamine import CalamineWorkbook
 
 from mfdmatch import MfdmatchError
 from mfdmatch.tables import atomic_path, check_outputs, read_review_table, read_table, write_table
@@ -75,6 +78,43 @@ def test_xlsx_holds_no_formula_or_link(tmp_path):
     assert b"=1+1" in sheet and not re.search(b"<f[ >]", sheet) and b"hyperlink" not in sheet
 
 
+def sheet_of(table, folder):
+    write_table(table, folder / "out.xlsx")
+    return CalamineWorkbook.from_path(folder / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+
+
+NOON = datetime.datetime(2024, 2, 29, 12, 0, 1, 250_000)
+
+
+@pytest.mark.parametrize(
+    ("values", "stored"),
+    [
+        ([10**15, 1 - 10**15, None, 7], ["1000000000000000", 1 - 10**15, "", 7]),
+        ([0.1, float("-inf"), float("nan"), 1e-30, 1e17], [0.1, "-inf", "", 1e-30, "100000000000000000"]),
+        ([Decimal("1.5000000000000000"), Decimal("1.0000000000000001")], [1.5, "1.0000000000000001"]),
+        ([datetime.date(1900, 2, 28), None, NOON.date()], ["1900-02-28", "", NOON.date()]),
+        ([NOON, NOON.replace(microsecond=1)], [NOON, "2024-02-29 12:00:01.000001"]),
+        ([True, None, False], [True, "", False]),
+        ([None, "1", "TRUE"], ["", "1", "TRUE"]),
+    ],
+)
+def test_xlsx_types_each_cell_that_excel_holds_exactly(tmp_path, values, stored):
+    assert sheet_of(pa.table({"c": values}), tmp_path)[1:] == [[cell] for cell in stored]
+
+
+@pytest.mark.parametrize("rows", [0, 1])
+def test_xlsx_keeps_its_headers_as_written(tmp_path, rows):
+    table = pa.Table.from_arrays([["a"], [1], [["b"]]], ["x", "x", "=y"])[:rows]
+    assert sheet_of(table, tmp_path) == [["x", "x", "=y"], ["a", 1, '["b"]']][: rows + 1]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is full")
+def test_xlsx_on_a_full_disk_is_a_plain_error(tmp_path):
+    (tmp_path / "out.xlsx").symlink_to("/dev/full")
+    with pytest.raises(MfdmatchError, match="(?i)cannot write.*no space"):
+        write_table(pa.table({"c": range(20_000)}), tmp_path / "out.xlsx")
+
+
 @pytest.mark.parametrize(
     ("column", "message"), [(pa.nulls(1_048_576), "1,048,575 rows"), (["a", "x" * 32_768], "row 2, column c")]
 )
@@ -137,7 +177,7 @@ def test_outputs_are_checked_before_the_work(tmp_path, monkeypatch, outputs, mes
 
 def test_xlsx_is_refused_before_a_row_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr("mfdmatch.tables.xlsx_write.MAX_ROWS", 5)
-    monkeypatch.setattr("xlsxwriter.Workbook", None)
+    monkeypatch.setattr("mfdmatch.tables.xlsx_write.write_worksheet", None)
     with pytest.raises(MfdmatchError, match="at most 5 rows; write .csv"):
         write_table([pa.table({"c": [1, 2]})] * 3, tmp_path / "out.xlsx")
 
