@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from mfdmatch.pipeline.apply import apply
 from mfdmatch.pipeline.corpus import has_pairs
 from mfdmatch.pipeline.job import prepare
 from mfdmatch.pipeline.options import Options, check_options
-from mfdmatch.pipeline.run import corpus_and_model
+from mfdmatch.pipeline.run import answered, corpus_and_model, teaching_for
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.result import ModelSource, Result
 from mfdmatch.results.frames import beside
@@ -29,44 +30,33 @@ _LOPSIDED = 10  # with a second table this many times larger, only the first's r
 _NEAREST = RANKS[:3]
 
 
-def run_join(
-    left: TableSource,
-    right: TableSource,
-    *,
-    on: On | None = None,
-    rules: RulesSource | None = None,
-    id: Columns | None = None,
-    threshold: float | None = None,
-    cardinality: str = "auto",
-    labels: LabelsSource | None = None,
-    model: ModelSource | None = None,
-    threads: int | None = None,
-    read: ReadOptions | None = None,
-) -> tuple[Joined, Result]:
-    """The join, and the link between the two tables that it is drawn from."""
-    options, stages = Options(threshold=threshold, cardinality=cardinality), Stages()
-    check_options(options, True, threads)
-    with use_threads(threads):
+def run_join(left: TableSource, right: TableSource, **given: Any) -> tuple[Joined, Result]:
+    """The join, and the link between the two tables that it is drawn from. The options are those of `join`."""
+    asked = SimpleNamespace(**(join.__kwdefaults__ or {}) | given)
+    options, stages = Options(threshold=asked.threshold, cardinality=asked.cardinality), Stages()
+    check_options(options, True, asked.threads)
+    with use_threads(asked.threads):
         with stages("read", "reading"):
-            rows, parsed, fitted = read_rows([left, right], rules, id, model, read, on)
-            labelled = read_labels(labels, rows)
+            rows, rules, saved = read_rows([left, right], asked.rules, asked.id, asked.model, asked.read, asked.on)
+            labels = read_labels(asked.labels, rows)
         with stages("columns", "reading the columns"):
             # A label picks one of several identical rows, so each labelled row is set apart as if from itself.
-            apart = replace(
-                labelled, different=np.vstack([labelled.different, labelled.same.reshape(-1, 1).repeat(2, 1)])
-            )
-            job = prepare(rows, parsed, apart, cardinality, fitted.schema if fitted else None)
+            apart = replace(labels, different=np.vstack([labels.different, labels.same.reshape(-1, 1).repeat(2, 1)]))
+            job = prepare(rows, rules, apart, options.cardinality, saved.schema if saved else None)
         if job.records.size > _LOPSIDED * job.records.first_file:
             job = replace(job, focus=np.arange(job.records.size) < job.records.first_file)
-        corpus, fitted = corpus_and_model(job, options, stages, fitted)
+        corpus, model = corpus_and_model(job, options, stages, saved)
         with stages("nearest", "finding each row's nearest"):
             queries, nearest = np.arange(job.records.first_file, dtype=np.int32), np.empty(0, np.int64)
             if has_pairs(job):
                 nearest = neighbour_keys(queries, corpus.neighbours(queries, _NEAREST))
-        outcome = apply(corpus, fitted, options, stages)
+        if job.labels and has_pairs(job) and not saved:
+            outcome = answered(teaching_for(corpus, model, options, stages), job.labels, options, stages)
+        else:
+            outcome = apply(corpus, model, options, stages)
         with stages("choose", "choosing the best matches"):
-            partners = choose_partners(outcome, fitted, nearest, cardinality)
-    return Joined(outcome, partners), Result(outcome, stages, labels=labelled)
+            partners = choose_partners(outcome, outcome.model or model, nearest, options.cardinality)
+    return Joined(outcome, partners), Result(outcome, stages, labels=labels)
 
 
 def join(
@@ -96,14 +86,13 @@ def join(
     >>> join(bills, firms, on={"vendor": "company"})["match_id"].fillna("").tolist()
     ['f2', '']
     """
-    options: dict[str, Any] = {name: value for name, value in locals().items() if name not in ("report", "ties")}
-    inputs = [left, right, rules, labels, model]
+    arguments, inputs = dict(locals()), [left, right, rules, labels, model]
     check_outputs(
         [ties] if ties else [],
         [path for path in inputs if isinstance(path, str | os.PathLike)],
         others=[report] if report else [],
     )
-    joined, linked = run_join(**options)
+    joined, linked = run_join(**arguments)
     if report:
         linked.report(report)
     if ties:

@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
+from faker import Faker
 
 import mfdmatch
 from mfdmatch import MfdmatchError
@@ -48,6 +50,17 @@ def test_cardinality_labels_and_rules():
     labelled = mfdmatch.join(BILLS, FIRMS, on=ON, labels=[("b", 14, "same"), ("c", 11, "different")])
     assert matches(labelled)[:3] == [12, 14, None] and 11 not in labelled.iloc[2].dropna().tolist()
     assert matches(mfdmatch.join(BILLS, FIRMS, on=ON, rules=["require vendor"])) == [12, None, 11, None]
+
+
+def test_labels_teach_it_about_the_other_rows():
+    fake, rng = Faker(), np.random.default_rng(0)
+    fake.seed_instance(0)
+    names, items = [fake.unique.name() for _ in range(200)], [fake.unique.bs() for _ in range(200)]
+    left = pd.DataFrame({"id": range(200), "customer": names, "item": items, "price": rng.uniform(1, 90, 200).round(2)})
+    right = left.assign(customer=np.roll(names, 1))  # the same item and price, but another customer
+    labels = [(row, row + 1, "same") for row in range(10)] + [(row, row, "different") for row in range(10, 20)]
+    before, after = (mfdmatch.join(left, right, labels=given)["match_id"][20:-1] for given in (None, labels))
+    assert (before == before.index + 1).sum() < 20 and (after == after.index + 1).sum() > 160
 
 
 def test_the_result_is_of_the_left_tables_kind(tmp_path):
