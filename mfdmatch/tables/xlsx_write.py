@@ -49,7 +49,7 @@ def check_fit(tables: Sequence[pa.Table], name: str) -> None:
                     f"{name}: row {rows + lengths.argmax() + 1}, column {header} has more than "
                     f"the {MAX_CHARACTERS:,} characters that an xlsx cell holds; {_USE_ANOTHER}"
                 )
-            size += int(lengths.sum()) + _MARKUP_BYTES * np.count_nonzero(lengths)
+            size += int(lengths.sum() + _MARKUP_BYTES * np.count_nonzero(lengths))
         rows += table.num_rows
     if size > MAX_BYTES:
         raise MfdmatchError(f"{name}: the sheet would unpack to over 4 GiB, which is too much for xlsx; {_USE_ANOTHER}")
