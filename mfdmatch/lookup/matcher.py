@@ -7,10 +7,11 @@ from typing import Any, TypeVar, overload
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array, in_chunks, use_threads
+from mfdmatch._native import in_chunks, use_threads
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.inputs import Columns, FilePath, Frame, TableSource
 from mfdmatch.lookup.placing import Placed, Placer
+from mfdmatch.lookup.spellings import turns
 from mfdmatch.pipeline.clusters import THRESHOLD
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare, with_source_file
@@ -133,15 +134,25 @@ class Matcher:
                 )
         return pa.Table.from_arrays(list(columns.values()), list(columns))
 
-    def _place(self, text: pa.Table) -> Placed:
-        def place(start: int, stop: int) -> tuple[Array, Array]:
-            with use_threads(1):  # starting threads would take longer than a few rows do
-                tables = [*self._before, _table("the new rows", text.slice(start, stop - start))]
-                job = self._job(tables, [None] * len(tables))
-                rows, scores = self._placer.place(job)
-            return rows[job.record_of_row], scores[job.record_of_row]
+    def _new_job(self, text: pa.Table) -> Job:
+        return self._job([*self._before, _table("the new rows", text)], [None] * (len(self._before) + 1))
 
-        return Placed(*map(np.concatenate, zip(*in_chunks(place, text.num_rows, _ROWS_AT_ONCE), strict=True)))
+    def _place(self, text: pa.Table) -> Placed:
+        placed = Placed(np.empty(text.num_rows, np.int64), np.empty(text.num_rows))
+
+        def place(start: int, stop: int) -> None:
+            with use_threads(1):  # starting threads would take longer than a few rows do
+                job, turn_of_row = self._new_job(text.slice(start, stop - start)), np.zeros(stop - start, np.int64)
+                if stop - start > 1:
+                    turn_of_row = turns(job, self._placer.excerpts.known_values(job.records) < 0)
+                for turn in range(turn_of_row.max(initial=-1) + 1):
+                    rows = start + np.flatnonzero(turn_of_row == turn)
+                    job = self._new_job(text.take(to_arrow(rows))) if turn_of_row.any() else job
+                    for whole, part in zip(placed, self._placer.place(job), strict=True):
+                        whole[rows] = part[job.record_of_row]
+
+        in_chunks(place, text.num_rows, _ROWS_AT_ONCE)
+        return placed
 
     @overload
     def match(self, new_rows: Mapping[str, object]) -> dict[str, object]: ...

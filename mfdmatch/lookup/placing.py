@@ -21,7 +21,7 @@ from mfdmatch.columns.distinct import (
     sorted_unique,
     stretches,
 )
-from mfdmatch.lookup.excerpt import Corpora, side_by_side
+from mfdmatch.lookup.excerpt import Arrivals, Excerpts
 from mfdmatch.lookup.search import Search, sure_hashes
 from mfdmatch.pipeline.clusters import decide
 from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Components
@@ -78,16 +78,13 @@ def _delegates(job: Job, cluster_of_row: Array) -> tuple[Array, Array]:
 class Placer:
     def __init__(self, known: Corpus, model: Model, cluster_of_row: Array, threshold: float) -> None:
         self._job, self._model, self._cluster_of_row, self._threshold = known.job, model, cluster_of_row, threshold
-        self._row_of_record, self._search, self._corpora = (
-            known.job.row_of_record,
-            Search(known, model.keys),
-            Corpora(known),
-        )
+        self._row_of_record, self._search = known.job.row_of_record, Search(known, model.keys)
+        self.excerpts = Excerpts(known)
         self._starts, self._delegates = _delegates(known.job, cluster_of_row)
 
-    def _rows_around(self, new: Job) -> tuple[Array, Array]:
+    def _rows_around(self, new: Arrivals) -> tuple[Array, Array]:
         """Pairs of a new record and a known row: its candidates, and the delegates of their clusters."""
-        found = self._search.candidates(self._corpora.of(new))
+        found = self._search.candidates(self.excerpts.corpus(np.empty(0, np.int32), new))
         queries, rows = np.nonzero(found >= 0)[0], self._row_of_record[found[found >= 0]]
         met = sorted_unique(packed_keys(queries, self._cluster_of_row[rows]))
         clusters = met.astype(np.int32)
@@ -97,11 +94,11 @@ class Placer:
         )
         return keys >> 32, keys.astype(np.int32)
 
-    def _offers(self, new: Job) -> tuple[Corpus, _Offers]:
+    def _offers(self, new: Arrivals) -> tuple[Corpus, _Offers]:
         """The excerpt, and each new record's best rows among the clusters that the guarantees let it join."""
         job, (queries, rows) = self._job, self._rows_around(new)
         chosen = sorted_unique(job.record_of_row[rows])
-        corpus = self._corpora.of(replace(job, records=side_by_side(job.records, chosen, new.records)))
+        corpus = self.excerpts.corpus(chosen, new)
         pairs = np.stack([np.searchsorted(chosen, job.record_of_row[rows]), queries + len(chosen)], axis=1).astype(
             np.int32
         )
@@ -139,7 +136,7 @@ class Placer:
 
     def place(self, new: Job) -> Placed:
         placed = Placed(np.full(new.records.size, -1), np.full(new.records.size, np.nan))
-        corpus, offers = self._offers(new)
+        corpus, offers = self._offers(self.excerpts.arrivals(new.records))
         if len(offers.new):
             corpus, components, own = self._components(corpus, offers)
             clustering = decide(corpus, self._model, components, self._threshold)

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from faker import Faker
 
 import mfdmatch
 from mfdmatch import Matcher, MfdmatchError
@@ -38,14 +39,28 @@ def test_held_out_rows_land_where_a_full_link_puts_them(flights, fitted, matcher
     assert found["match_score"].between(0.3, 1).all()
 
 
-def test_a_row_gets_the_same_cluster_alone_and_in_any_container(flights, matcher):
+def test_a_row_gets_the_same_answer_alone_and_in_any_container(flights, matcher):
     new = flights[:30].set_axis(range(100, 130))
     expected = matcher.match(pa.Table.from_pandas(new, preserve_index=False)).to_pylist()
-    clusters = [answer["cluster_id"] for answer in expected]
-    assert [matcher.match(row)["cluster_id"] for row in new.to_dict("records")] == clusters
-    assert [answer["cluster_id"] for answer in matcher.match(new.to_dict("records") * 10)] == clusters * 10
+    assert [matcher.match(row) for row in new.to_dict("records")] == expected
+    assert matcher.match(new.to_dict("records") * 10) == expected * 10
     assert matcher.match(pl.from_pandas(new)).to_dicts() == expected
     assert matcher.match(new).index.tolist() == new.index.tolist()
+
+
+@pytest.mark.parametrize("rules", [None, "let whole = given + family\nignore given, family"])
+def test_a_row_takes_no_spelling_from_another_in_its_batch(rules):
+    fake = Faker()
+    fake.seed_instance(0)
+    known = pd.DataFrame([{"given": fake.name(), "family": fake.name(), "firm": fake.company()} for _ in range(150)])
+    known = pd.concat([known, known[:75].assign(firm=known["firm"][:75] + " Group")], ignore_index=True)
+    matcher = Matcher(known, mfdmatch.link(known, rules=rules), threshold=0.01)
+    spaced = known[:8].assign(given=known["given"][:8] + " Lee", firm=known["firm"][:8] + " Mills")
+    run_together = [spaced.assign(**{name: spaced[name].str.replace(" ", "")}) for name in known]
+    new = pd.concat([spaced, *run_together]).to_dict("records")
+    alone = [matcher.match(row) for row in new]
+    assert len({answer["match_score"] for answer in alone}) > 8
+    assert matcher.match(new) == alone and matcher.match(new[::-1]) == alone[::-1]
 
 
 def test_a_saved_model_and_a_linked_file_give_the_same(flights, fitted, matcher, tmp_path):
