@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.rules.checking.outliers import pairing
+from mfdmatch.rules.checking.partitions import pairing
 
 _CROWD = 4  # rows of a cluster among which one can be seen to dissent
 _LEAST_ROWS, _LEAST_PAIRS = 1000, 100
@@ -26,7 +26,7 @@ class Agreement(NamedTuple):
     @classmethod
     def of(cls, values: Array, clusters: Array) -> "Agreement":
         clusters, values = clusters[values >= 0], values[values >= 0]
-        blocks, sizes = pairing(clusters, values.astype(np.uint64)), np.bincount(clusters)
+        blocks, sizes = pairing(clusters, values), np.bincount(clusters)
         counts, owners = np.bincount(blocks.codes), clusters[blocks.firsts]
         crowd, pairs = sizes[owners] >= _CROWD, _pairs(sizes)
         return cls(

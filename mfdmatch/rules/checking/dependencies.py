@@ -12,8 +12,8 @@ from mfdmatch.columns.distinct import packed_keys
 from mfdmatch.columns.records import NUMBER, TEXT
 from mfdmatch.pipeline.job import Job
 from mfdmatch.rules.checking.outliers import gaps_between
+from mfdmatch.rules.checking.partitions import Partition, Partitions
 from mfdmatch.rules.checking.spelling import rounded_up
-from mfdmatch.rules.checking.verify import groups_by
 from mfdmatch.rules.limits import ABSOLUTE, RELATIVE, Limit
 
 _SUPPORT = 0.95  # of the pairs that are equal on the left, the share that must keep the limit
@@ -36,10 +36,9 @@ def _thinned(pairs: Array) -> Array:
     return pairs[:: len(pairs) // _PAIRS + 1]
 
 
-def pairs_in(groups: Array) -> Array:
+def pairs_in(partition: Partition) -> Array:
     """Each record with the next of its group. Records are in the order of a hash, so these are random pairs."""
-    members = np.flatnonzero(groups >= 0)
-    order = np.sort(packed_keys(groups[members], members))
+    order = np.sort(packed_keys(partition.groups, partition.rows))
     return np.stack([order[:-1], order[1:]], axis=1)[order[:-1] >> 32 == order[1:] >> 32].astype(np.int32)
 
 
@@ -95,11 +94,11 @@ def _left_sides(job: Job, columns: list[int]) -> list[tuple[int, ...]]:
 
 def discover(job: Job, columns: list[int], matches: Array) -> list[Found]:
     """At most one dependency for each of these columns, most telling first. `matches` are likely pairs of records."""
-    finder = _Finder(job)
+    finder, partitions = _Finder(job), Partitions(job.records)
     measurable = [at for at in columns if not any(way.undecided for way in job.schema[job.plan.fields[at][0]].readings)]
 
     def given(left: tuple[int, ...]) -> list[Found]:
-        pairs = pairs_in(groups_by(job.records, left))
+        pairs = pairs_in(partitions.by(left))
         return list(finder.found(left, pairs, [at for at in measurable if at not in left]))
 
     options = [found for part in in_parallel(given, _left_sides(job, columns)) for found in part]

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from pyroaring import BitMap
 
 from mfdmatch._native import Array
 from mfdmatch.columns.records import CLOCK, MOMENT, TEXT
 from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch.pipeline.job import Job
 from mfdmatch.rules.checking.outliers import Odd, gaps_between
+from mfdmatch.rules.checking.partitions import Partition, bitmap_of
 from mfdmatch.rules.limits import RELATIVE, SIMILAR, Limit
 from mfdmatch.rules.statements import SECONDS, Statement
 from mfdmatch.tables import Table
@@ -31,15 +33,14 @@ class Finding(NamedTuple):
     left: tuple[int, ...] | None  # the columns that group the rows; None for clusters
     limit: Limit | None  # None: the rows of a group must share a cluster
     odd: Odd
-    tested: Array  # for each row, whether its group has another to hold it against
-    broken_groups: Array
+    tested: BitMap  # the rows whose group has another to hold them against
+    broken_groups: BitMap
 
     @classmethod
     def of(
-        cls, rule: Statement, left: tuple[int, ...] | None, limit: Limit | None, groups: Array, odd: Odd
+        cls, rule: Statement, left: tuple[int, ...] | None, limit: Limit | None, partition: Partition, odd: Odd
     ) -> "Finding":
-        tested = (groups >= 0) & (np.bincount(groups + 1)[groups + 1] > 1)
-        return cls(rule, left, limit, odd, tested, np.unique(groups[odd.rows]))
+        return cls(rule, left, limit, odd, partition.members, bitmap_of(partition.groups_of(odd.rows)))
 
 
 def _repeated(text: str, count: int) -> pa.Array:
@@ -148,9 +149,9 @@ class Check:
             is_tolerance = rule.verb == "dependency"
             why = "with no left side it only sets a tolerance" if is_tolerance else "there is no cluster_id column"
             return "skipped", f"not checked, as {why}"
-        tested = int(np.any([finding.tested for finding in own], axis=0).sum())
-        odd = len(np.unique(np.concatenate([finding.odd.rows for finding in own])))
-        groups = len(np.unique(np.concatenate([finding.broken_groups for finding in own])))
+        tested = len(BitMap.union(*(finding.tested for finding in own)))
+        odd = len(BitMap.union(*(bitmap_of(finding.odd.rows) for finding in own)))
+        groups = len(BitMap.union(*(finding.broken_groups for finding in own)))
         if odd:
             where = counted(groups, "group" if own[0].left else "cluster")
             return "broken", f"{odd:,} of {counted(tested, 'row')} ({odd / tested:.1%}), in {where}"

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, in_chunks, kernel
+from mfdmatch._native import Array, in_chunks, kernel
 from mfdmatch.clustering.guarantees import NONE_APART, Clusters, Guarantees, merge, single_clusters
-from mfdmatch.columns.distinct import Numbering, mix, running_total
+from mfdmatch.columns.distinct import packed_keys, places_in_runs, running_total
 from mfdmatch.columns.edits import Scratch, new_scratch
 from mfdmatch.columns.records import NUMBER, PLACE, TEXT, Records
-from mfdmatch.rules.limits import BROKEN, EDITS, Limit, Limits, gaps_of, limit_gap, verdict
+from mfdmatch.rules.checking.metric_tree import clashes_in_trees, has_no_order
+from mfdmatch.rules.checking.partitions import pairing
+from mfdmatch.rules.limits import ABSOLUTE, BROKEN, EDITS, Limit, Limits, gaps_of, limit_gap, verdict
 
 _PANEL = 32  # a group with more distinct values is ranked against this many of its rows
 _GROUPS_PER_TASK = 4096
@@ -24,8 +26,14 @@ class Odd(NamedTuple):
     others: Array  # for each, a row of its group that it clashes with
 
     @classmethod
-    def among(cls, rows: Array, others: Array) -> "Odd":
-        return cls(rows[others >= 0], others[others >= 0])
+    def of(cls, others: Array) -> "Odd":
+        """From each row's other, or -1."""
+        rows = np.flatnonzero(others >= 0)
+        return cls(rows, others[rows])
+
+    def among(self, rows: Array) -> "Odd":
+        """From places in a list of rows to the rows."""
+        return Odd(rows[self.rows], rows[self.others])
 
 
 class _Values(NamedTuple):
@@ -70,18 +78,9 @@ def _rank(
                     ranks.spreads[value] += weight * limit_gap(records, limits, 0, first, second, scratch) ** 2
 
 
-@helper
-def _note_clash(value: int, other: int, clashes: Array, against: Array) -> None:
-    against[value] = other
-    if clashes[other] == clashes[value]:  # nothing says which of the two is wrong
-        against[other] = value
-
-
 @kernel
-def _sift_by_extremes(
-    rule: Guarantees, cores: Clusters, starts: Array, clashes: Array, scratch: Scratch, against: Array
-) -> None:
-    """Numbers, times and equal text: the core is a cluster, and keeps only its extremes as witnesses."""
+def _sift_by_extremes(rule: Guarantees, cores: Clusters, starts: Array, scratch: Scratch, against: Array) -> None:
+    """Numbers and times: the core is a cluster, and keeps only its extremes as witnesses."""
     for group in range(len(starts) - 1):
         core = starts[group]
         for value in range(core + 1, starts[group + 1]):
@@ -93,32 +92,9 @@ def _sift_by_extremes(
                 ):
                     break
                 other = cores.next_witness[other, 0]
-            if other >= 0:
-                _note_clash(value, other, clashes, against)
-            else:
+            against[value] = other
+            if other < 0:
                 merge(rule, cores, core, value)
-
-
-@kernel
-def _sift_by_distance(
-    rule: Guarantees, core: Array, radii: Array, starts: Array, clashes: Array, scratch: Scratch, against: Array
-) -> None:
-    """Edits and km have no extremes. Two values can clash only if their distances from the centre add up to it."""
-    records, limits, record_of = rule.records, rule.limits, rule.record_of
-    for group in range(len(starts) - 1):
-        centre = last = starts[group]
-        core[centre], radii[centre] = centre, 0.0
-        for value in range(centre + 1, starts[group + 1]):
-            distance = limit_gap(records, limits, 0, record_of[value], record_of[centre], scratch)
-            at = centre if distance > limits.highs[0] * 1.001 else last
-            while at >= centre and radii[at] + distance > limits.highs[0]:
-                if verdict(records, limits, 0, record_of[value], record_of[core[at]], scratch) == BROKEN:
-                    _note_clash(value, core[at], clashes, against)
-                    break
-                at -= 1
-            if against[value] < 0:
-                core[last + 1], radii[last + 1] = value, max(distance, radii[last])
-                last += 1
 
 
 def _sift(records: Records, limit: Limit, values: _Values) -> Array:
@@ -130,71 +106,71 @@ def _sift(records: Records, limit: Limit, values: _Values) -> Array:
     def rank(start: int, stop: int) -> None:
         _rank(records, limits, values, groups[start:stop], distances, np.empty(_PANEL, np.int64), new_scratch(), ranks)
 
-    if limit.low == limit.high == 0 and engine in (TEXT, NUMBER):
+    if limit.low == limit.high == 0 and engine == NUMBER:
         ranks.clashes[:] = -values.counts
     else:
         in_chunks(rank, len(groups), _GROUPS_PER_TASK)
     order = np.lexsort((ranks.spreads, ranks.clashes, np.repeat(groups, np.diff(values.starts))))
-    rule = Guarantees(records, values.records[order], limits, NONE_APART, np.zeros(2, np.bool_))
-    against = np.full(len(order), -1)
-    rest = values.starts, ranks.clashes[order], new_scratch(), against
-    if distances:
-        _sift_by_distance(rule, np.empty(len(order), np.int64), np.empty(len(order)), *rest)
+    if has_no_order(records, limit):
+        against = clashes_in_trees(records, limit, values.records[order], values.starts)
     else:
-        _sift_by_extremes(rule, single_clusters(rule), *rest)
+        rule = Guarantees(records, values.records[order], limits, NONE_APART, np.zeros(2, np.bool_))
+        against = np.full(len(order), -1)
+        _sift_by_extremes(rule, single_clusters(rule), values.starts, new_scratch(), against)
+    return _both_of_ties(against, order, ranks.clashes)
+
+
+def _both_of_ties(against: Array, order: Array, faults: Array) -> Array:
+    """From clashes in an order to those of the values. Where nothing says which of two is wrong, both are odd."""
+    tied = np.flatnonzero((against >= 0) & (faults[order] == faults[order[against]]))
+    against[against[tied]] = tied
     found = np.empty_like(against)
     found[order] = np.where(against < 0, -1, order[against])
     return found
 
 
-def pairing(groups: Array, keys: Array) -> Numbering:
-    """Numbers the combinations of a group and a key."""
-    return Numbering(mix(mix(groups.astype(np.uint64), 0), keys))
-
-
 def odd_rows(records: Records, record_of_row: Array, limit: Limit, groups: Array) -> Odd:
-    """The rows that keep their group from holding a limit. A row whose group is below 0 is left out."""
-    rows = np.flatnonzero(groups >= 0)
-    keys = records.keys[records.codes[record_of_row[rows], limit.column]]
+    """The rows that keep their group from holding a limit. Each row has a group and a value."""
+    keys = records.keys[records.codes[record_of_row, limit.column]]
+    if records.engines[limit.column] == TEXT and limit.mode == ABSOLUTE:
+        return strays(keys, groups)
     if limit.low != -limit.high:  # one-sided, so a value's file matters
-        keys = keys + (record_of_row[rows] >= records.first_file)
-    distinct = pairing(groups[rows], keys)
-    firsts = rows[distinct.firsts]
+        keys = keys + (record_of_row >= records.first_file)
+    distinct = pairing(groups, keys)
+    firsts = distinct.firsts
     sizes = np.bincount(groups[firsts])
     varied = np.flatnonzero(sizes[groups[firsts]] > 1)
-    varied = varied[np.lexsort((keys[distinct.firsts[varied]], groups[firsts[varied]]))]
+    varied = varied[np.argsort(keys[firsts[varied]])]
+    varied = varied[_ordered(groups[firsts[varied]], np.arange(len(varied)))]
     values = _Values(
         running_total(sizes[sizes > 1]), record_of_row[firsts[varied]], np.bincount(distinct.codes)[varied]
     )
     against, others = _sift(records, limit, values), np.full(len(firsts), -1)
     others[varied] = np.where(against < 0, -1, firsts[varied[against]])
-    return Odd.among(rows, others[distinct.codes])
+    return Odd.of(others[distinct.codes])
+
+
+def _ordered(groups: Array, ranks: Array) -> Array:
+    return np.argsort(packed_keys(groups, ranks), kind="stable")
 
 
 def strays(values: Array, groups: Array) -> Odd:
     """The rows that lack their group's commonest value; where two are as common, both are odd."""
-    rows = np.flatnonzero(groups >= 0)
-    distinct = pairing(groups[rows], values[rows])
-    counts, firsts = np.bincount(distinct.codes), rows[distinct.firsts]
-    order = np.lexsort((-counts, groups[firsts]))
-    ranked = groups[firsts[order]]
-    leader = np.searchsorted(ranked, ranked)
-    against = np.where(leader == np.arange(len(order)), -1, leader)
-    tied = np.flatnonzero((against >= 0) & (counts[order] == counts[order[leader]]))
-    against[leader[tied]] = tied
-    others = np.empty_like(firsts)
-    others[order] = np.where(against < 0, -1, firsts[order[against]])
-    return Odd.among(rows, others[distinct.codes])
+    distinct = pairing(groups, values)
+    rarities, firsts = len(groups) - np.bincount(distinct.codes), distinct.firsts
+    order = _ordered(groups[firsts], rarities)
+    places = places_in_runs(groups[firsts[order]])
+    against = _both_of_ties(np.where(places > 0, np.arange(len(order)) - places, -1), order, rarities)
+    return Odd.of(np.where(against < 0, -1, firsts[against])[distinct.codes])
 
 
 def repeats(values: Array, groups: Array) -> Odd:
     """The rows whose value is on another row of their group."""
-    rows = np.flatnonzero(groups >= 0)
-    distinct = pairing(groups[rows], values[rows])
+    distinct, rows = pairing(groups, values), np.arange(len(groups))
     others = distinct.firsts[distinct.codes]
-    later = np.flatnonzero(others != np.arange(len(rows)))
+    later = np.flatnonzero(others != rows)
     others[others[later]] = later
-    return Odd.among(rows, np.where(rows[others] == rows, -1, rows[others]))
+    return Odd.of(np.where(others == rows, -1, others))
 
 
 def gaps_between(records: Records, limit: Limit, first: Array, second: Array) -> Array:

@@ -18,9 +18,8 @@ from mfdmatch.pipeline.job import Job
 from mfdmatch.result import Result
 from mfdmatch.rules.checking.agreement import Agreement
 from mfdmatch.rules.checking.dependencies import Found, discover
-from mfdmatch.rules.checking.outliers import pairing
+from mfdmatch.rules.checking.partitions import pairing, parsed_codes
 from mfdmatch.rules.checking.spelling import names
-from mfdmatch.rules.checking.verify import parsed_codes
 from mfdmatch.tables import ReadOptions
 from mfdmatch.terminal import printable, progress
 

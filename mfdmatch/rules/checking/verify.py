@@ -8,11 +8,11 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.clustering.graph import connected_groups
 from mfdmatch.columns.distinct import from_arrow, stretches
-from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.inputs import Columns, RulesSource, TableSource
 from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
 from mfdmatch.rules.checking.findings import Check, Finding
-from mfdmatch.rules.checking.outliers import Odd, odd_rows, pairing, repeats, strays
+from mfdmatch.rules.checking.outliers import Odd, odd_rows, repeats, strays
+from mfdmatch.rules.checking.partitions import Partition, Partitions, pairing, parsed_codes
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.limits import DISTINCT, Limit
 from mfdmatch.rules.parse import load_rules
@@ -30,31 +30,21 @@ def _own_columns(tables: Sequence[Table]) -> list[Table]:
     return [Table(table.name, text, text) for table, text in zip(tables, texts, strict=True)]
 
 
-def parsed_codes(records: Records, column: int) -> Array:
-    """Each record's value; -1 where it is missing or did not parse."""
-    codes = records.codes[:, column]
-    if records.engines[column] == TEXT:
-        return codes
-    return np.where(np.isnan(np.append(records.number, np.nan)[codes]), -1, codes)
-
-
-def groups_by(records: Records, columns: Sequence[int]) -> Array:
-    """For each record, a number for its combination of values; -1 if it lacks one."""
-    groups = parsed_codes(records, columns[0])
-    for column in columns[1:]:
-        codes = parsed_codes(records, column)
-        groups = np.where((groups < 0) | (codes < 0), -1, pairing(groups, codes.astype(np.uint64)).codes)
-    return groups
-
-
-def _test(job: Job, rule: Statement, limit: Limit, groups: Array, left: tuple[int, ...] | None) -> Finding:
-    codes = parsed_codes(job.records, limit.column)[job.record_of_row]
-    groups = np.where(codes < 0, -1, groups)
+def _test(
+    job: Job, partitions: Partitions, rule: Statement, limit: Limit, partition: Partition, left: tuple[int, ...] | None
+) -> Finding:
+    partition = partition.within(partitions.filled(limit.column))
+    rows = partition.rows
     if limit.mode == DISTINCT:
-        odd = repeats(codes.astype(np.uint64), groups)
+        odd = repeats(partitions.codes(limit.column)[rows], partition.groups)
     else:
-        odd = odd_rows(job.records, job.record_of_row, limit, groups)
-    return Finding.of(rule, left, limit, groups, odd)
+        odd = odd_rows(job.records, job.record_of_row[rows], limit, partition.groups)
+    return Finding.of(rule, left, limit, partition, odd.among(rows))
+
+
+def _test_matched(rule: Statement, columns: tuple[int, ...], partition: Partition, clusters: Array) -> Finding:
+    rows = partition.rows
+    return Finding.of(rule, columns, None, partition, strays(clusters[rows], partition.groups).among(rows))
 
 
 def _chained(alike: Alike) -> Array:
@@ -65,7 +55,10 @@ def _chained(alike: Alike) -> Array:
 def _test_among_similar(job: Job, dependency: Dependency) -> Finding:
     """Being similar is not transitive, so each two similar left sides are a group, and a row may be in several."""
     records, limit = job.records, dependency.limit
-    equal = groups_by(records, dependency.left) if dependency.left else np.zeros(records.size, np.int32)
+    equal = np.zeros(records.size, np.int32)
+    for column in dependency.left:
+        codes = parsed_codes(records, column)
+        equal = np.where((equal < 0) | (codes < 0), -1, pairing(equal, codes).codes)
     alike = find_alike(records, equal, list(dependency.similar), dependency.rule)
     own = np.where(parsed_codes(records, limit.column) < 0, -1, alike.groups)[job.record_of_row]
     order, count = np.argsort(own, kind="stable"), len(alike.groups)
@@ -76,28 +69,28 @@ def _test_among_similar(job: Job, dependency: Dependency) -> Finding:
     odd = odd_rows(records, job.record_of_row[rows], limit, groups)
     odd_once, firsts = np.unique(rows[odd.rows], return_index=True)
     left = (*dependency.left, *(similar.column for similar in dependency.similar))
-    chains = np.where(own < 0, -1, _chained(alike)[job.record_of_row])
+    chains = Partition.of(np.where(own < 0, -1, _chained(alike)[job.record_of_row]))
     return Finding.of(dependency.rule, left, limit, chains, Odd(odd_once, rows[odd.others[firsts]]))
 
 
 def _findings(job: Job, clusters: Array | None) -> Iterator[Finding]:
-    plan = job.plan
+    plan, partitions = job.plan, Partitions(job.records, job.record_of_row)
     for dependency in plan.dependencies:
+        rule, left = dependency.rule, dependency.left
         if dependency.similar:
             yield _test_among_similar(job, dependency)
-        elif dependency.left:
-            groups = groups_by(job.records, dependency.left)[job.record_of_row]
-            yield _test(job, dependency.rule, dependency.limit, groups, dependency.left)
+        elif left:
+            yield _test(job, partitions, rule, dependency.limit, partitions.by(left), left)
     if clusters is not None:
+        clustered = Partition.of(clusters)
         for rule, limit in plan.guarantees:
-            yield _test(job, rule, limit, clusters, None)
+            yield _test(job, partitions, rule, limit, clustered, None)
         for rule, column in plan.matches:
-            groups = parsed_codes(job.records, column)[job.record_of_row]
-            yield Finding.of(rule, (column,), None, groups, strays(clusters.astype(np.uint64), groups))
+            yield _test_matched(rule, (column,), partitions.by((column,)), clusters)
         for match in plan.near_matches:
             columns = (*([] if match.column is None else [match.column]), *(limit.column for limit in match.limits))
-            groups = _chained(match.alike(job.records))[job.record_of_row]
-            yield Finding.of(match.rule, columns, None, groups, strays(clusters.astype(np.uint64), groups))
+            chains = Partition.of(_chained(match.alike(job.records))[job.record_of_row])
+            yield _test_matched(match.rule, columns, chains, clusters)
 
 
 def check(

@@ -64,6 +64,24 @@ KINDS = {  # the tolerance, how to draw a value, how to write it, and whether tw
         lambda minute: f"{minute % 1440 // 60}:{minute % 60:02}",
         lambda a, b: abs(a - b) > 40,
     ),
+    "wide clock": (
+        "within 7 h",
+        lambda rng: int(rng.normal(0, 110)),
+        lambda minute: f"{minute % 1440 // 60}:{minute % 60:02}",
+        lambda a, b: 420 < (a - b) % 1440 < 1020,
+    ),
+    "codes": (
+        "within 3 edits",
+        lambda rng: f"ab{rng.integers(10 ** rng.choice([2, 2, 2, 3]))}x{rng.choice([7] * 9 + [31])}cd",
+        str,
+        lambda a, b: Levenshtein.distance(a, b) > 3,
+    ),
+    "similar": (
+        "similar 0.7",
+        lambda rng: "".join(rng.choice(list("abc")) if rng.random() < 0.11 else letter for letter in "klmnopqrstuv"),
+        str,
+        lambda a, b: Levenshtein.distance(a, b) > 3,
+    ),
     "edits": (
         "within 3 edits",
         lambda rng: "".join(rng.choice(list("abc")) if rng.random() < 0.25 else letter for letter in "qrstuv"),
@@ -100,6 +118,14 @@ def test_one_huge_group_gives_only_its_outliers():
     values = np.random.default_rng(0).uniform(100, 110, 100_000).round(6)
     values[[7, 70_000]] = 50, 500
     assert odd_ids({"k": "a", "v": values}, "k -> v within 10") == [8, 70_001]
+
+
+def test_huge_groups_that_only_just_keep_a_limit():
+    codes = [f"inv-{number:05}-eu" for number in range(20_000)]
+    assert odd_ids({"k": "a", "v": [*codes, "inv-99999-e"]}, "k -> v within 5 edits") == [20_001]
+    turns = np.linspace(0, 2 * np.pi, 20_000)
+    ring = [f"{0.0449 * np.sin(turn):.7f}, {8 + 0.0449 * np.cos(turn):.7f}" for turn in turns]  # 9.985 km across
+    assert odd_ids({"k": "a", "v": [*ring, "0.06, 8.0"]}, "k -> v within 10 km") == [20_001]
 
 
 def test_guarantees_are_verified_against_cluster_ids():
