@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
-from mfdmatch.errors import MfdmatchError
 from mfdmatch.inputs import Columns, DaskClient, DaskFrame, Judge, LabelsSource, On, RulesSource, TableSource
 from mfdmatch.pipeline.job import Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options, check_options
 from mfdmatch.pipeline.run import run
 from mfdmatch.pipeline.timing import Stages
-from mfdmatch.result import ModelSource, Result, model_from, refuse_model
+from mfdmatch.result import ModelSource, Result, check_frozen, model_from, refuse_model
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.parse import load_rules
 from mfdmatch.rules.statements import Rules
@@ -66,7 +65,7 @@ def _read_previous(source: TableSource | Result | None, rows: Rows, frozen: bool
 def link(
     left: TableSource | DaskFrame,
     right: TableSource | DaskFrame | None = None,
-    *more: TableSource,
+    *more: TableSource | DaskFrame,
     on: On | None = None,
     rules: RulesSource | None = None,
     id: Columns | None = None,
@@ -102,8 +101,7 @@ def link(
     arguments, sources = dict(locals()), [left, *([] if right is None else [right]), *more]
     options, stages = Options(method, blocker, threshold, cardinality), Stages()
     check_options(options, len(sources) == 2, threads)
-    if frozen and previous is None:
-        raise MfdmatchError("frozen keeps the clusters of an earlier output; name that with --previous")
+    check_frozen(frozen, previous)
     if judge is not None:
         from mfdmatch.review.judging import check_judge
 

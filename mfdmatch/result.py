@@ -37,6 +37,11 @@ def refuse_model(method: str) -> MfdmatchError:
     return MfdmatchError(f"only method auto has a model to save or reuse, and {method} fits none. Use method auto.")
 
 
+def check_frozen(frozen: bool, previous: object) -> None:
+    if frozen and previous is None:
+        raise MfdmatchError("frozen keeps the clusters of an earlier output; name that with --previous")
+
+
 class Result:
     """The clusters of one `link` job. Arrays follow the input's rows: one table's after another's."""
 
@@ -139,14 +144,15 @@ class Result:
     @cached_property
     def changes(self) -> pa.Table:
         """Each merge and split since `previous`, a row for each part: change, previous_cluster_id, cluster_id, rows."""
-        return self._succession.changes()
+        return self._succession.changes.table()
 
     @cached_property
     def _pairs(self) -> "Pairs":
-        from mfdmatch.results.many_files import as_one_table
-        from mfdmatch.results.pairs import Pairs
+        from mfdmatch.results.pairs import Pairs, mention_cut
 
-        return Pairs(as_one_table(self.outcome), self._numbers, self.cluster_ids)
+        pairs = Pairs(self.outcome, self._numbers, self.cluster_ids)
+        mention_cut(pairs.cut)
+        return pairs
 
     def pair_tables(self) -> Iterator[pa.Table]:
         """`pairs` as Arrow tables, a part at a time."""
@@ -159,11 +165,9 @@ class Result:
 
     def merged_arrow(self) -> pa.Table:
         """`merged()` as an Arrow table."""
-        from mfdmatch.results.many_files import with_ids_apart
         from mfdmatch.results.merge import merged_table
 
-        headers, columns, added = merged_table(with_ids_apart(self.outcome.job), self._numbers, self.cluster_ids)
-        return pa.Table.from_arrays([*columns, *added.values()], [*made_way(headers, added), *added])
+        return merged_table(self.outcome.job, self._numbers, self.cluster_ids)
 
     def merged(self) -> "pd.DataFrame":
         """One row for each cluster, with cluster_id and cluster_size. The rules' `merge` lines choose its cells."""
@@ -191,7 +195,7 @@ class Result:
 
         check_report_name(path)
         check_outputs([], self.outcome.job.rows.tables, others=[path])
-        lines = list(self._succession.summary_lines()) if self._previous else []
+        lines = list(self._succession.changes.summary_lines()) if self._previous else []
         write_report(path, self.outcome, self._numbers, self.cluster_ids, self.match_scores, self.labels, lines)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -213,7 +217,7 @@ class Result:
 
     @cached_property
     def summary(self) -> str:
-        later = self._succession.summary_lines() if self._previous else ()
+        later = self._succession.changes.summary_lines() if self._previous else ()
         return as_text([*summary_lines(self.outcome, self._numbers), *later])
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from mfdmatch.pipeline.corpus import SMALL
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.previous import Previous
-from mfdmatch.results.succession import changes_table, listed_changes, row_counts
+from mfdmatch.results.succession import changes_table, listed_changes, row_counts, with_new_ids
 from mfdmatch.rules.limits import ABSOLUTE, Limit, Limits
 from mfdmatch.terminal import counted
 
@@ -99,6 +100,33 @@ def _placed(outcome: Outcome, rows: Array, earlier: Array) -> Array:
     return units[unit_of_row]
 
 
+def _merges(free: Array, earlier: Array, size: int) -> Array:
+    lowest, mixed = np.full(size, np.iinfo(np.int64).max), np.zeros(size, np.bool_)
+    np.minimum.at(lowest, free, earlier)
+    mixed[free[earlier != lowest[free]]] = True
+    return np.column_stack(
+        np.unique(np.stack([lowest[free], earlier], axis=1)[mixed[free]], axis=0, return_counts=True)
+    )
+
+
+class FrozenChanges(NamedTuple):
+    previous: Previous
+    merges: Array  # that were not made, in order: the id that would have survived, an id that it would take, its rows
+    joined: int  # new rows that are in earlier clusters
+    started: int  # new clusters
+
+    def table(self) -> pa.Table:
+        into, parts, rows = self.merges.T
+        return changes_table({"merge not made": len(rows)}, parts, into, rows)
+
+    def summary_lines(self) -> Iterator[tuple[str, str]]:
+        others, (into, parts, _) = self.previous.rows_new - self.joined, self.merges.T
+        placed = f"{self.joined:,} joined earlier clusters, {others:,} are in {counted(self.started, 'new one')}"
+        yield "previous", f"{row_counts(self.previous)}; frozen: {placed}"
+        if len(into):
+            yield "not made", f"{counted(len(np.unique(into)), 'merge')}: {listed_changes('{1} -> {0}', into, parts)}"
+
+
 class Frozen:
     """The ids of a job under `frozen`, and the merges that it would otherwise have made."""
 
@@ -112,22 +140,16 @@ class Frozen:
         if is_new.any():
             self.cluster_ids[is_new] = self._ids(_placed(outcome, rows, earlier[rows]), earlier[rows])[is_new[rows]]
         self.numbers = _numbered(self.cluster_ids).codes + 1
-        self._note_merges(free[~is_new], earlier[~is_new], outcome.job.records.size)
+        merges, new = _merges(free[~is_new], earlier[~is_new], outcome.job.records.size), self.cluster_ids[is_new]
+        started = new[new >= previous.next_id]
+        self.changes = FrozenChanges(previous, merges, len(new) - len(started), len(np.unique(started)))
 
     def _ids(self, clusters: Array, earlier: Array) -> Array:
         """Each row's id: the earlier one in its cluster, or else the next that is free."""
         numbers = _numbered(clusters).codes
         ids = np.full(numbers.max() + 1, -1)
         np.maximum.at(ids, numbers, earlier)
-        return np.where(ids < 0, self.previous.next_id - 1 + np.cumsum(ids < 0), ids)[numbers]
-
-    def _note_merges(self, free: Array, earlier: Array, size: int) -> None:
-        lowest, mixed = np.full(size, np.iinfo(np.int64).max), np.zeros(size, np.bool_)
-        np.minimum.at(lowest, free, earlier)
-        mixed[free[earlier != lowest[free]]] = True
-        parts = np.stack([lowest[free], earlier], axis=1)[mixed[free]]
-        parts, self._rows = np.unique(parts, axis=0, return_counts=True)
-        self._into, self._parts = parts.T
+        return with_new_ids(ids, self.previous.next_id)[numbers]
 
     def scores(self, fresh: Array) -> Array:
         """Earlier rows keep their scores too. `fresh` are this job's."""
@@ -144,15 +166,3 @@ class Frozen:
         if (self.previous.cluster_ids[[a, b]] >= 0).all():
             return "Together: they share an earlier cluster, which is frozen."
         return "Together: the new row matches another row of this earlier cluster, which is frozen."
-
-    def changes(self) -> pa.Table:
-        return changes_table({"merge not made": len(self._rows)}, self._parts, self._into, self._rows)
-
-    def summary_lines(self) -> Iterator[tuple[str, str]]:
-        new = self.cluster_ids[self.previous.cluster_ids < 0]
-        joined, started = new < self.previous.next_id, len(np.unique(new[new >= self.previous.next_id]))
-        placed = f"{joined.sum():,} joined earlier clusters, {(~joined).sum():,} are in {counted(started, 'new one')}"
-        yield "previous", f"{row_counts(self.previous)}; frozen: {placed}"
-        if len(self._rows):
-            count = counted(len(np.unique(self._into)), "merge")
-            yield "not made", f"{count}: {listed_changes('{1} -> {0}', self._into, self._parts)}"

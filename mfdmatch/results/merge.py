@@ -1,6 +1,7 @@
 """One row for each cluster, each cell chosen from the cluster's rows by its column's policy."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +15,13 @@ from mfdmatch.columns.normalise import MARKERS
 from mfdmatch.columns.times import time_gap
 from mfdmatch.pipeline.job import Job
 from mfdmatch.results.fields import Shown, cells_of, shown_columns
+from mfdmatch.results.frames import made_way
+from mfdmatch.results.many_files import with_ids_apart
 from mfdmatch.rules.bind import read_columns
 from mfdmatch.tables.arrow import one_array, strings, to_arrow, to_numpy
 from mfdmatch.tables.values import as_text
+
+Count = Callable[[int, Array], Array]  # how many rows have each of these keys, in a column of the merged table
 
 _ORDERED = ("number", *TIME_KINDS)
 _NEEDS = dict.fromkeys(["median", "min", "max"], _ORDERED) | dict.fromkeys(["mean", "sum"], ("number",))
@@ -97,9 +102,11 @@ def _time_gaps(
 class _Candidates:
     """The cells of one column, as candidates for their clusters."""
 
-    def __init__(self, clusters: _Clusters, written: Cells, column: Column) -> None:
+    def __init__(self, clusters: _Clusters, written: Cells, column: Column, counts: Array | None) -> None:
+        """`counts` has how many rows of the table have each value, where these rows are only some."""
         self.clusters, self.written, self.column = clusters, written, column
         self.spellings, self.codes = written.codes[clusters.rows], column.parsed_codes()[clusters.rows]
+        self.counts = np.bincount(self.codes + 1) if counts is None else np.append(0, counts)
         self.bytes = np.diff(written.values.offsets)[self.spellings]
         self.worth = np.where(self.codes >= 0, 3, self.bytes > 0)  # a value, a stopgap, a placeholder, then nothing
         if column.is_text and column.kind != "code":
@@ -125,7 +132,7 @@ class _Candidates:
 
     def choose(self, *merits: Array) -> Array:
         """Ties go to the cluster's commonest value and spelling, then to the column's, since a typo is rare."""
-        in_column = np.bincount(self.codes + 1)[self.codes + 1]
+        in_column = self.counts[self.codes + 1]
         usual = self.repeats, self.clusters.repeats(self.spellings), in_column, self.bytes
         return self.clusters.best(self.worth, *merits, *usual, self.written.hashes[self.spellings])
 
@@ -214,35 +221,47 @@ def _as_id(written: Cells) -> Column:
     return text_column("code", codes, written.hashes, written.values)
 
 
-def merged_table(job: Job, numbers: Array, cluster_ids: Array) -> tuple[list[str], list[pa.Array], dict[str, pa.Array]]:
-    """The input's headers and their merged columns, and the columns to add. `numbers` count the clusters from 1."""
-    rows, clusters = job.rows, _Clusters(numbers)
-    ids = [
-        Shown(tuple(name if at == side else None for at in range(len(rows.tables))), None)
-        for side, name in enumerate(rows.id_columns)
-        if name
-    ]
-    shown, columns = ids + shown_columns(job), read_columns(rows.tables, job.rules, job.schema)
+class Merging:
+    """The columns of the merged table."""
 
-    def merge(column: Shown) -> pa.Array:
-        cells, written = cells_of(job, column, typed=True), Cells.of(cells_of(job, column))
-        if not len(cells):
+    def __init__(self, job: Job) -> None:
+        self._job = job = with_ids_apart(job)
+        self._rows, self._columns = job.rows, read_columns(job.rows.tables, job.rules, job.schema)
+        self._ids = [
+            Shown(tuple(name if at == side else None for at in range(len(job.rows.tables))), None)
+            for side, name in enumerate(job.rows.id_columns)
+            if name
+        ]
+        self.shown = self._ids + shown_columns(job)
+        if len(job.rows.tables) == 1:
+            self.shown.sort(key=lambda column: job.rows.tables[0].text.column_names.index(column.name))
+
+    def values(self, column: Shown) -> tuple[Cells, Column]:
+        written = Cells.of(cells_of(self._job, column))
+        if column in self._ids:
+            return written, _as_id(written)
+        return written, encode(written, Reading("text")) if column.field is None else self._columns[column.field]
+
+    def cells(self, column: Shown, clusters: _Clusters, count: Count | None) -> pa.Array:
+        if not len(cells := cells_of(self._job, column, typed=True)):
             return one_array(cells)
-        if column in ids:
-            values = _as_id(written)
-        else:
-            values = encode(written, Reading("text")) if column.field is None else columns[column.field]
-        policy = _policy(job, column, column in ids, values.kind)
-        return _merged_column(_Candidates(clusters, written, values), cells, policy)
+        written, values = self.values(column)
+        counts = count(self.shown.index(column), values.keys) if count else None
+        policy = _policy(self._job, column, column in self._ids, values.kind)
+        return _merged_column(_Candidates(clusters, written, values, counts), cells, policy)
 
-    def header(column: Shown) -> str:
+    def header(self, column: Shown) -> str:
         side = column.sources.index(column.name)
-        if column in ids and sum(other.name == column.name for other in shown) > 1:
+        if column in self._ids and sum(other.name == column.name for other in self.shown) > 1:
             return f"{('left', 'right')[side]}_{column.name}"
-        table = rows.tables[side]
+        table = self._rows.tables[side]
         return table.cells.column_names[table.text.column_names.index(column.name)]
 
-    if len(rows.tables) == 1:
-        shown.sort(key=lambda column: rows.tables[0].text.column_names.index(column.name))
+
+def merged_table(job: Job, numbers: Array, cluster_ids: Array, count: Count | None = None) -> pa.Table:
+    """`numbers` count the clusters from 1. Only some of a table's clusters need `count`, to break ties as in all."""
+    merging, clusters = Merging(job), _Clusters(numbers)
+    columns = in_parallel(lambda column: merging.cells(column, clusters, count), merging.shown)
     added = {"cluster_id": cluster_ids[clusters.rows[clusters.starts]], "cluster_size": clusters.sizes}
-    return list(map(header, shown)), in_parallel(merge, shown), {name: to_arrow(of) for name, of in added.items()}
+    headers = made_way(list(map(merging.header, merging.shown)), added)
+    return pa.Table.from_arrays([*columns, *map(to_arrow, added.values())], [*headers, *added])

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from mfdmatch._native import Array, in_parallel
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import Numbering, mix, running_total
-from mfdmatch.pipeline.job import no_pairs
+from mfdmatch.pipeline.job import Rows, no_pairs
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.fields import shown_columns, typed_cells
+from mfdmatch.results.many_files import as_one_table
 from mfdmatch.tables.arrow import one_array, runs_within, to_arrow, to_numpy
 from mfdmatch.tables.table import unique_names
 from mfdmatch.terminal import counted
@@ -26,23 +27,49 @@ def _ranges(starts: Array, lengths: Array) -> Array:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
-def matched_rows(numbers: Array, first_file: int | None) -> tuple[Array, int]:
+def first_of_two(rows: Rows) -> int | None:
+    return rows.sizes[0] if len(rows.tables) == 2 else None
+
+
+def pair_counts(numbers: Array, first_file: int | None) -> Array:
+    """For each cluster, its pairs of rows: those across the files, if there are two."""
+    sizes = np.bincount(numbers)
+    if first_file is None:
+        return sizes * (sizes - 1) // 2
+    lefts = np.bincount(numbers[:first_file], minlength=len(sizes))
+    return lefts * (sizes - lefts)
+
+
+def too_many_pairs(counts: Array, clusters: Array) -> float:
+    """How many pairs make a cluster too large to list in full, given how many clusters have each count, in order."""
+    over = np.cumsum(counts * clusters.astype(np.float64)) > MOST_PAIRS
+    return counts[over.argmax()] if over.any() else np.inf
+
+
+def matched_rows(numbers: Array, first_file: int | None, too_many: float | None = None) -> tuple[Array, int]:
     """Pairs of rows by cluster, across the files if there are two, and how many clusters are not listed in full."""
     order, sizes = np.argsort(numbers, kind="stable").astype(np.int32), np.bincount(numbers)
     starts, cluster, places = running_total(sizes), numbers[order], np.arange(len(order))
     if first_file is None:
-        counts, partners = sizes * (sizes - 1) // 2, places + 1
+        partners = places + 1
         lengths, shortened = starts[cluster + 1] - partners, 0
     else:
-        lefts = np.bincount(numbers[:first_file], minlength=len(sizes))
-        counts, partners = lefts * (sizes - lefts), (starts[:-1] + lefts)[cluster]
+        partners = (starts[:-1] + np.bincount(numbers[:first_file], minlength=len(sizes)))[cluster]
         lengths, shortened = (starts[cluster + 1] - partners) * (order < first_file), 1
-    cut = np.zeros(len(sizes), bool)
-    if counts.sum() > MOST_PAIRS:
-        ordered = np.sort(counts)
-        cut = (counts >= ordered[np.argmax(ordered.cumsum() > MOST_PAIRS)]) & (counts >= sizes)
+    counts = pair_counts(numbers, first_file)
+    cut = (counts >= (too_many or too_many_pairs(*np.unique(counts, return_counts=True)))) & (counts >= sizes)
+    if cut.any():
         lengths = np.where(cut[cluster] & (places > starts[cluster]), np.minimum(lengths, shortened), lengths)
     return np.stack([np.repeat(order, lengths), order[_ranges(partners, lengths)]], axis=1), int(cut.sum())
+
+
+def mention_cut(clusters: int) -> None:
+    if clusters:
+        warnings.warn(
+            f"there are over {MOST_PAIRS:,} pairs, so in the {counted(clusters, 'largest cluster')} each row is listed "
+            "only against the first; cluster_id gives the rest",
+            stacklevel=3,
+        )
 
 
 def _positions(keys: Array, among: Array) -> Array:
@@ -72,16 +99,11 @@ def _row_bytes(text: pa.Table) -> Array:
 
 
 class Pairs:
-    def __init__(self, outcome: Outcome, numbers: Array, cluster_ids: Array) -> None:
+    def __init__(self, outcome: Outcome, numbers: Array, cluster_ids: Array, too_many: float | None = None) -> None:
+        """`too_many` is that of the whole table, if these are only some of its clusters."""
+        outcome = as_one_table(outcome)
         self._job, self._cluster_ids = outcome.job, cluster_ids
-        sizes = outcome.job.rows.sizes
-        self._rows, cut = matched_rows(numbers, sizes[0] if len(sizes) == 2 else None)
-        if cut:
-            warnings.warn(
-                f"there are over {MOST_PAIRS:,} pairs, so in the {counted(cut, 'largest cluster')} each row is listed "
-                "only against the first; cluster_id gives the rest",
-                stacklevel=2,
-            )
+        self._rows, self.cut = matched_rows(numbers, first_of_two(outcome.job.rows), too_many)
         self._scores = pair_scores(outcome, self._rows)
 
     def tables(self) -> Iterator[pa.Table]:
@@ -90,10 +112,7 @@ class Pairs:
         cells = [
             {name: one_array(typed_cells(table, name)) for name in table.text.column_names} for table in rows.tables
         ]
-        ids = [
-            cells[side][name] if (name := rows.id_columns[side]) else to_arrow(np.arange(1, rows.sizes[side] + 1))
-            for side in sides
-        ]
+        ids = [cells[side][name] if (name := rows.id_columns[side]) else to_arrow(rows.numbers(side)) for side in sides]
         columns = [("left_id", ids[0], 0), ("right_id", ids[1], 1)] + [
             (f"{('left', 'right')[end]}_{name}", cells[side][name], end)
             for column in shown_columns(self._job)

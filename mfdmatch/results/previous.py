@@ -1,7 +1,9 @@
 """Find the rows of a job in an earlier output, with the clusters that they had there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +20,12 @@ from mfdmatch.tables import Table, read_table
 from mfdmatch.tables.arrow import to_arrow
 from mfdmatch.tables.linked import Linked
 
-_SAMPLE, _FEWEST_CELLS = 500, 10  # rows looked at, and the cells among them from which a verdict is safe
+Found = TypeVar("Found")
+# Looks for one table's rows among one earlier file's. Gives what it found, and a sample of those as they were and are.
+Search = Callable[[int, int], tuple[Found, Table, Table]]
+
+SAMPLE, _FEWEST_CELLS = 500, 10  # rows looked at, and the cells among them from which a verdict is safe
+UNNAMED = "the earlier result"
 _LEAST_AGREEMENT = 1 / 3  # of the cells of rows that have the same id; less, and they are rows of another table
 
 
@@ -27,6 +34,7 @@ class Previous:
     name: str
     cluster_ids: Array  # for each row of the new job, its earlier cluster; -1 for a new row
     next_id: int
+    rows_new: int
     rows_gone: int
     frozen_scores: Array | None = None  # if earlier rows must keep their ids: each row's earlier score, or NaN
 
@@ -51,39 +59,36 @@ def _shared_columns(earlier: Table, table: Table, id_column: str | None) -> list
     return [name for name in _data_columns(table, id_column) if name in earlier.text.column_names]
 
 
-def _earlier_rows(earlier: Table, chosen: Array, table: Table, id_column: str | None) -> Array:
-    """For each row of a table, its row among the chosen earlier ones, or -1."""
+def known_by(earlier: Table, table: Table, id_column: str | None) -> tuple[list[str], list[str]]:
+    """The columns that rows are found by, in each table. Row numbers shift, so without an id it is all their cells."""
     shared, name = _shared_columns(earlier, table, id_column), id_column and earlier.column_name(id_column)
     if not shared and (not name or (_data_columns(earlier, name) and _data_columns(table, id_column))):
         raise MfdmatchError(f"{earlier.name} has no column in common with {table.name}; give an output of this table")
-    if not (name and id_column):  # row numbers shift as rows come and go, so a row with no id is known by its cells
-        known = Numbering(told_apart(cell_hashes(earlier.text, shared)[chosen]))
-        return np.append(chosen, -1)[known.find(told_apart(cell_hashes(table.text, shared)))]
-    known = Numbering(cell_hashes(earlier.text, [name])[chosen])
-    if len(known.keys) < len(known.codes):
-        row = chosen[np.argmax(known.codes != np.arange(len(known.codes)))]
-        raise MfdmatchError(
-            f"{earlier.name}, row {row + 1}: the id {earlier.text[name][int(row)].as_py()!r} is repeated; "
-            "keep one row for each id"
-        )
-    return np.append(chosen, -1)[known.find(cell_hashes(table.text, [id_column]))]
+    return ([name], [id_column]) if name and id_column else (shared, shared)
 
 
-def _agreement(earlier: Table, found: Array, table: Table, id_column: str | None) -> tuple[float, int]:
-    """Of some cells of the rows that were found, the share that are as they were; and how many were looked at."""
-    rows = np.flatnonzero(found >= 0)
-    rows, filled, equal = rows[:: len(rows) // _SAMPLE + 1], 0, 0
-    for name in _shared_columns(earlier, table, id_column):
-        (_, before, was_missing), (_, now, is_missing) = (
-            normalise(from_arrow(own.text[name].take(to_arrow(places))))
-            for own, places in ((earlier, found[rows]), (table, rows))
-        )
+def find_hashes(before: Array, now: Array, are_ids: bool) -> tuple[Array, Array]:
+    """Each hash's place among the earlier ones or -1, with copies paired in order; and the places of repeated ids."""
+    known = Numbering(before if are_ids else told_apart(before))
+    repeats = np.flatnonzero(known.firsts[known.codes] != np.arange(len(before)))
+    return known.find(now if are_ids else told_apart(now)), repeats
+
+
+def repeated_id(name: str, row: int, id: str | None) -> MfdmatchError:
+    return MfdmatchError(f"{name}, row {row + 1}: the id {id!r} is repeated; keep one row for each id")
+
+
+def _agreement(before: Table, now: Table, id_column: str | None) -> tuple[float, int]:
+    """The share of these rows' cells that are as they were, and how many were looked at."""
+    filled, equal = 0, 0
+    for name in _shared_columns(before, now, id_column):
+        (_, was, was_missing), (_, keys, is_missing) = (normalise(from_arrow(own.text[name])) for own in (before, now))
         both = ~was_missing & ~is_missing
-        filled, equal = filled + both.sum(), equal + (before == now)[both].sum()
+        filled, equal = filled + both.sum(), equal + (was == keys)[both].sum()
     return equal / max(filled, 1), filled
 
 
-def _earlier_files(linked: Linked, rows: Rows) -> tuple[list[str], Array]:
+def earlier_files(linked: Linked, rows: Rows) -> tuple[list[str], Array]:
     """The names of the earlier job's files, and each row's file."""
     columns, several = linked.table.text.column_names, len(rows.tables) > 1
     own = any("source_file" in table.cells.column_names for table in rows.tables)
@@ -108,44 +113,63 @@ def _files_by_name(before: list[str], now: list[str]) -> dict[int, int]:
     return same
 
 
-def _find_rows(linked: Linked, rows: Rows) -> Array:
-    """For each row of the job, its row of the earlier output, or -1."""
-    earlier, (before, file_of_row) = linked.table, _earlier_files(linked, rows)
-    named, found = _files_by_name(before, rows.file_names), []
+def search_files(earlier: Table, before: list[str], rows: Rows, search: Search[Found]) -> dict[int, Found]:
+    """For each table that was in the earlier job, whose files are `before`: what the search found of it."""
+    named, found = _files_by_name(before, rows.file_names), {}
     spare = [file for file in range(len(before)) if file not in named.values()]
     for side, (table, id_column) in enumerate(zip(rows.tables, rows.id_columns, strict=True)):
-        found.append(np.full(table.text.num_rows, -1))
         if side not in named and not (
             _shared_columns(earlier, table, None) and (not id_column or column_in(earlier, id_column))
         ):
             continue
         for file in [named[side]] if side in named else spare:  # a renamed file is known by its rows
-            own = _earlier_rows(earlier, np.flatnonzero(file_of_row == file), table, id_column)
-            share, cells = _agreement(earlier, own, table, id_column)
+            own, were, are = search(side, file)
+            share, cells = _agreement(were, are, id_column)
             if side in named and share < _LEAST_AGREEMENT and cells >= _FEWEST_CELLS:
                 raise MfdmatchError(
                     f"{earlier.name} is the output of another table: its rows have the ids of rows in {table.name}, "
                     "but other cells. Give an output of this table, or name a column of lasting ids with --id."
                 )
-            if (
-                side in named
-                or share >= _LEAST_AGREEMENT
-                or (not cells and len(rows.tables) == 2 and own.max(initial=-1) >= 0)
-            ):
+            if side in named or share >= _LEAST_AGREEMENT or (not cells and len(rows.tables) == 2 and len(are.text)):
                 found[side], spare = own, [other for other in spare if other != file]
                 break
-    return np.concatenate(found)
+    return found
+
+
+def _find_rows(linked: Linked, rows: Rows) -> Array:
+    """For each row of the job, its row of the earlier output, or -1."""
+    earlier, (before, file_of_row) = linked.table, earlier_files(linked, rows)
+
+    def search(side: int, file: int) -> tuple[Array, Table, Table]:
+        table, id_column, chosen = rows.tables[side], rows.id_columns[side], np.flatnonzero(file_of_row == file)
+        theirs, ours = known_by(earlier, table, id_column)
+        hashes = cell_hashes(earlier.text, theirs)[chosen], cell_hashes(table.text, ours)
+        places, repeats = find_hashes(*hashes, bool(id_column))
+        for row in chosen[repeats[:1]].tolist():
+            raise repeated_id(earlier.name, row, earlier.text[theirs[0]][row].as_py())
+        found, sample = np.append(chosen, -1)[places], np.flatnonzero(places >= 0)
+        sample = sample[:: len(sample) // SAMPLE + 1]
+        were, are = earlier.text.take(to_arrow(found[sample])), table.text.take(to_arrow(sample))
+        return found, replace(earlier, text=were), replace(table, text=are)
+
+    found = search_files(earlier, before, rows, search)
+    return np.concatenate([found[side] if side in found else np.full(size, -1) for side, size in enumerate(rows.sizes)])
+
+
+def check_overlap(previous: Previous, rows: Rows, kept: int) -> Previous:
+    if previous.rows_new and previous.rows_gone and not kept:
+        raise MfdmatchError(
+            f"no row of {previous.name} is in {' or '.join(table.name for table in rows.tables)}. Give an output "
+            "of this table, and link all its rows, the earlier with the new."
+        )
+    return previous
 
 
 def read_previous(source: TableSource, rows: Rows, frozen: bool = False) -> Previous:
     earlier = read_table(source)
-    linked = Linked(earlier if earlier.frame is None else replace(earlier, name="the earlier result"))
+    linked = Linked(earlier if earlier.frame is None else replace(earlier, name=UNNAMED))
     ids, found = linked.cluster_ids(), _find_rows(linked, rows)
-    kept = int((found >= 0).sum())
-    if len(ids) and len(found) and not kept:
-        raise MfdmatchError(
-            f"no row of {linked.table.name} is in {' or '.join(table.name for table in rows.tables)}. Give an output "
-            "of this table, and link all its rows, the earlier with the new."
-        )
+    kept, next_id = int((found >= 0).sum()), int(ids.max(initial=0)) + 1
     scores = np.append(linked.scores(), np.nan)[found] if frozen else None
-    return Previous(linked.table.name, np.append(ids, -1)[found], int(ids.max(initial=0)) + 1, len(ids) - kept, scores)
+    counts = len(found) - kept, len(ids) - kept
+    return check_overlap(Previous(linked.table.name, np.append(ids, -1)[found], next_id, *counts, scores), rows, kept)

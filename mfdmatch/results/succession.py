@@ -21,25 +21,35 @@ def _hand_over(order: Array, olds: Array, news: Array, taken: Array, heirs: Arra
             heirs[news[at]], taken[olds[at]] = olds[at], True
 
 
-class Succession:
-    """Each earlier id goes to the cluster with most of its rows, and on a tie the lower id survives."""
+def heirs_of(olds: Array, news: Array, rows: Array, clusters: int) -> Array:
+    """Each new cluster's earlier id, or -1, from the rows that each earlier id has in it; in order of those two.
 
-    def __init__(self, previous: Previous, numbers: Array) -> None:
-        """`numbers` are the rows' clusters, counted from 1."""
-        self.previous, known = previous, previous.cluster_ids >= 0
-        old_ids, olds = np.unique(previous.cluster_ids[known], return_inverse=True)
-        links, self._rows = np.unique(packed_keys(olds, numbers[known] - 1), return_counts=True)
-        olds, news = links >> 32, links & 0xFFFFFFFF
-        heirs = np.full(numbers.max(initial=0), -1, np.int64)
-        _hand_over(np.argsort(-self._rows, kind="stable"), olds, news, np.zeros(len(old_ids), np.bool_), heirs)
-        ids = np.where(heirs < 0, previous.next_id - 1 + np.cumsum(heirs < 0), np.append(old_ids, 0)[heirs])
-        self.cluster_ids, self._kept = ids[numbers - 1], int((heirs >= 0).sum())
-        self._before, self._after, self._new = old_ids[olds], ids[news], len(heirs) - self._kept
-        merged, split = np.flatnonzero(np.bincount(news)[news] > 1), np.flatnonzero(np.bincount(olds)[olds] > 1)
-        self._merged = merged[np.argsort(self._after[merged], kind="stable")]
-        self._split = split[np.lexsort((self._after[split], self._before[split]))]
+    Each earlier id goes to the cluster with most of its rows, and on a tie the lower id survives.
+    """
+    (old_ids, olds), heirs = np.unique(olds, return_inverse=True), np.full(clusters, -1, np.int64)
+    _hand_over(np.argsort(-rows, kind="stable"), olds, news.astype(np.int64), np.zeros(len(old_ids), np.bool_), heirs)
+    return np.append(old_ids, -1)[heirs]
 
-    def changes(self) -> pa.Table:
+
+def with_new_ids(heirs: Array, next_id: int) -> Array:
+    return np.where(heirs < 0, next_id - 1 + np.cumsum(heirs < 0), heirs)
+
+
+def _repeated(ids: Array) -> Array:
+    codes = np.unique(ids, return_inverse=True)[1]
+    return np.flatnonzero(np.bincount(codes)[codes] > 1)
+
+
+class Changes:
+    """Merges and splits, from the `rows` that had an id `before` and one `after`. Unchanged ones may be left out."""
+
+    def __init__(self, previous: Previous, before: Array, after: Array, rows: Array, kept: int, new: int) -> None:
+        self.previous, self._before, self._after, self._rows = previous, before, after, rows
+        self._kept, self._new, merged, split = kept, new, _repeated(after), _repeated(before)
+        self._merged = merged[np.lexsort((before[merged], after[merged]))]
+        self._split = split[np.lexsort((after[split], before[split]))]
+
+    def table(self) -> pa.Table:
         links = np.concatenate([self._merged, self._split])
         kinds = {"merge": len(self._merged), "split": len(self._split)}
         return changes_table(kinds, self._before[links], self._after[links], self._rows[links])
@@ -57,6 +67,19 @@ class Succession:
                 yield f"{noun}s", listed_changes(form, wholes, parts)
 
 
+class Succession:
+    def __init__(self, previous: Previous, numbers: Array) -> None:
+        """`numbers` are the rows' clusters, counted from 1."""
+        known = previous.cluster_ids >= 0
+        old_ids, olds = np.unique(previous.cluster_ids[known], return_inverse=True)
+        links, rows = np.unique(packed_keys(olds, numbers[known] - 1), return_counts=True)
+        olds, news = old_ids[links >> 32], links & 0xFFFFFFFF
+        heirs = heirs_of(olds, news, rows, numbers.max(initial=0))
+        ids, kept = with_new_ids(heirs, previous.next_id), int((heirs >= 0).sum())
+        self.cluster_ids = ids[numbers - 1]
+        self.changes = Changes(previous, olds, ids[news], rows, kept, len(heirs) - kept)
+
+
 def changes_table(kinds: dict[str, int], before: Array, after: Array, rows: Array) -> pa.Table:
     """`kinds` says how many of the lines, in turn, are of each kind."""
     names = strings(kinds).take(to_arrow(np.repeat(np.arange(len(kinds)), list(kinds.values()))))
@@ -65,8 +88,7 @@ def changes_table(kinds: dict[str, int], before: Array, after: Array, rows: Arra
 
 
 def row_counts(previous: Previous) -> str:
-    new = counted(int((previous.cluster_ids < 0).sum()), "row")
-    return f"{printable(previous.name)}: {new} new, {previous.rows_gone:,} gone"
+    return f"{printable(previous.name)}: {counted(previous.rows_new, 'row')} new, {previous.rows_gone:,} gone"
 
 
 def listed_changes(form: str, wholes: Array, parts: Array) -> str:
