@@ -66,6 +66,7 @@ class Column:
     parts: Array  # which parts of a time are known
     unparsed: int = 0
     unparsed_examples: list[str] = field(default_factory=list)
+    respelled: tuple[Array, ...] = ()  # the keys that had other spellings than the one in `text`
 
     @property
     def is_text(self) -> bool:
@@ -94,6 +95,7 @@ def merged(column: Column, missing: Array | None = None) -> Column:
         np.minimum.at(least, numbering.codes, spelling)
         chosen = spelling == least[numbering.codes]
         kept[numbering.codes[chosen]] = present[chosen]
+        column = replace(column, respelled=(*column.respelled, column.keys[present[~chosen]]))
     recode = np.full(len(column.keys) + 1, -1, np.int32)
     recode[present] = numbering.codes
     measured = kept[:0] if column.is_text else kept
@@ -132,6 +134,7 @@ def stacked(columns: Sequence[Column]) -> Column:
         np.concatenate([column.parts for column in columns]),
         sum(column.unparsed for column in columns),
         [example for column in columns for example in column.unparsed_examples][:3],
+        tuple(keys for column in columns for keys in column.respelled),
     )
     return merged(whole)
 

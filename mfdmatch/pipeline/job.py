@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
+from mfdmatch.columns.column import Column
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
 from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.records import Records
@@ -161,13 +162,13 @@ class Job:
 
 def prepare(rows: Rows, rules: Rules, labels: Labels, cardinality: str = "auto", schema: Schema | None = None) -> Job:
     """Read tables into records, with a schema fitted before or else a new one. `labels` are pairs of rows."""
-    return prepare_with_hashes(rows, rules, labels, cardinality, schema)[0]
+    return prepare_in_full(rows, rules, labels, cardinality, schema)[0]
 
 
-def prepare_with_hashes(
+def prepare_in_full(
     rows: Rows, rules: Rules, labels: Labels, cardinality: str, schema: Schema | None
-) -> tuple[Job, Array]:
-    """Also each row's hash, which gives its record's place among all."""
+) -> tuple[Job, Array, list[Column]]:
+    """Also each row's hash, which gives its record's place among all, and each field's column."""
     if schema is None:
         schema, columns = fit_schema(rows.tables, rules, rows.id_columns)
     else:
@@ -182,4 +183,8 @@ def prepare_with_hashes(
         for field, column in zip(schema, columns, strict=True)
         if column.unparsed
     }
-    return Job(rows, rules, schema, plan, records, record_of_row, labels.mapped(record_of_row), unparsed), hashes
+    return (
+        Job(rows, rules, schema, plan, records, record_of_row, labels.mapped(record_of_row), unparsed),
+        hashes,
+        columns,
+    )
