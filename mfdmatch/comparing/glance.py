@@ -24,7 +24,8 @@ def _glance(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, st
                 prefetch(rarity.bitmaps, codes[pairs[min(pair + _AHEAD, last), side], column])
             a, b = first[column], second[column]
             if how.partners[at] >= 0 and crossed(records, first, second, column, how.partners[at]):
-                a = b = max(a, b)
+                # The commoner value: the numbers of values follow the order of the rows, and must decide nothing.
+                a = b = a if b < 0 or (a >= 0 and rarity.surprisal[a] <= rarity.surprisal[b]) else b
             if column != WHOLE_ROW and min(a, b) >= 0:
                 if a == b:
                     state = _EQUAL + min(rarity.surprisal[a] >> 4, STATES - _EQUAL - 1)
