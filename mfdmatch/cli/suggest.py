@@ -17,7 +17,7 @@ from mfdmatch.cli.options import read_options
 def command(files: tuple[str, ...], output: str, **options: Any) -> None:
     """Draft a commented rules file: types, columns to ignore, guarantees, and dependencies with their support.
 
-    Each rule is tried on the data, and is left switched off if it might make the clusters worse.
+    A rule is left switched off unless the data shows that it does the clusters no harm.
     """
     from mfdmatch.rules.checking.suggestion import suggest
     from mfdmatch.tables import atomic_path, check_outputs

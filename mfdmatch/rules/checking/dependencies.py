@@ -20,6 +20,7 @@ _SUPPORT = 0.95  # of the pairs that are equal on the left, the share that must 
 _MOST_BY_CHANCE = 0.4  # of any two rows, the share that may keep it
 _PAIRS, _LEAST_PAIRS = 5000, 30
 _MOST_PAIRED_COLUMNS = 8
+_MEASURES = ("number", "time", "datetime", "place")
 _SECOND_COLUMN_MUST_ADD = 1.25
 
 
@@ -36,7 +37,7 @@ def _thinned(pairs: Array) -> Array:
     return pairs[:: len(pairs) // _PAIRS + 1]
 
 
-def pairs_in(partition: Partition) -> Array:
+def neighbours_in(partition: Partition) -> Array:
     """Each record with the next of its group. Records are in the order of a hash, so these are random pairs."""
     order = np.sort(packed_keys(partition.groups, partition.rows))
     return np.stack([order[:-1], order[1:]], axis=1)[order[:-1] >> 32 == order[1:] >> 32].astype(np.int32)
@@ -87,7 +88,7 @@ class _Finder:
 def _left_sides(job: Job, columns: list[int]) -> list[tuple[int, ...]]:
     """Each column of labels or dates, and each two of the best filled."""
     codes = job.records.codes[:20_000]
-    usable = [at for at in columns if job.schema[job.plan.fields[at][0]].kind not in ("number", "time", "datetime")]
+    usable = [at for at in columns if job.schema[job.plan.fields[at][0]].kind not in _MEASURES]
     filled = sorted(usable, key=lambda at: -round(float((codes[:, at] >= 0).mean()), 1))[:_MOST_PAIRED_COLUMNS]
     return [*((at,) for at in usable), *combinations(sorted(filled), 2)]
 
@@ -98,7 +99,7 @@ def discover(job: Job, columns: list[int], matches: Array) -> list[Found]:
     measurable = [at for at in columns if not any(way.undecided for way in job.schema[job.plan.fields[at][0]].readings)]
 
     def given(left: tuple[int, ...]) -> list[Found]:
-        pairs = pairs_in(partitions.by(left))
+        pairs = neighbours_in(partitions.by(left))
         return list(finder.found(left, pairs, [at for at in measurable if at not in left]))
 
     options = [found for part in in_parallel(given, _left_sides(job, columns)) for found in part]

@@ -10,6 +10,10 @@ import mfdmatch
 from mfdmatch.cli import cli
 from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.rules.checking.agreement import Agreement
+from mfdmatch.rules.checking.bursts import find_bursts
+from mfdmatch.rules.checking.keys import find_keys
+from mfdmatch.rules.checking.partitions import Partitions
+from mfdmatch.rules.checking.sources import Source
 from mfdmatch.rules.checking.spelling import rounded_up
 
 FLIGHTS = Path(__file__).parents[3] / "datasets/flights.csv"
@@ -57,6 +61,55 @@ def test_a_column_that_is_never_miswritten_yet_splits_clusters_is_required():
     assert "\nrequire line\n" in text
     before, after = (pairwise(mfdmatch.link(table, rules=rules).cluster_ids, entity).f1 for rules in (None, text))
     assert before < 0.95 and after > 0.99
+
+
+def sightings(rng, spread_in_time=4.0, spread_in_size=0.3):
+    """Six stations, each of which sees some of 300 events and measures their time and size roughly."""
+    event, station = np.nonzero(rng.random((300, 6)) < 0.6)
+    seconds = rng.uniform(0, 3e7, 300)[event] + rng.normal(0, spread_in_time, len(event))
+    table = {
+        "station": words(rng, 6)[station],
+        "seen": pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds.round(1), "s"),
+        "size": (rng.uniform(2, 6, 300)[event] + rng.normal(0, spread_in_size, len(event))).round(1),
+    }
+    return pd.DataFrame(table), event
+
+
+def test_several_sources_estimates_of_one_time_become_one_cluster():
+    table, event = sightings(np.random.default_rng(4))
+    text = mfdmatch.suggest(table)
+    assert pairwise(mfdmatch.link(table, rules=text).cluster_ids, event).f1 > 0.98
+
+
+@pytest.mark.parametrize(
+    ("spreads", "found"), [((4, 0.3), True), ((0, 0.3), False), ((4, 0), False), ((4, 9), False)], ids=str
+)
+def test_a_schedule_the_steps_of_an_order_and_unrelated_readings_are_no_estimates(spreads, found):
+    job = mfdmatch.link(sightings(np.random.default_rng(4), *spreads)[0]).outcome.job
+    at = job.plan.names.index("station")
+    bursts = find_bursts(job.records, [Source.of(at, job.records.codes[:, at])])
+    assert (bursts and bursts.tolerance) == ("30 s" if found else None)
+
+
+def test_a_key_is_the_fewest_columns_whose_groups_repeat_no_source():
+    rng = np.random.default_rng(5)
+    thing, site = np.nonzero(rng.random((400, 10)) < 0.6)
+    cells = {"a_line": thing // 20, "b_slot": thing % 20, "c_noise": rng.integers(0, 20, len(thing)), "d_site": site}
+    job = mfdmatch.link(pd.DataFrame({name: words(rng, 20)[own] for name, own in cells.items()})).outcome.job
+    source = Source.of(3, job.records.codes[:, 3])
+    keys = find_keys(Partitions(job.records), source, (), [0, 1, 2], thing[job.row_of_record])
+    assert [key.columns for key in keys] == [(0, 1)]
+
+
+def test_sources_tell_how_many_pairs_are_wrong():
+    rng = np.random.default_rng(6)
+    thing, site = np.nonzero(rng.random((2000, 10)) < 0.5)
+    source, halved, doubled = Source.of(0, site), 2 * thing + site % 2, thing // 2
+    tally = source.tally(doubled)
+    assert tally.right / tally.pairs == pytest.approx(pairwise(doubled, thing).precision, abs=0.03)
+    for worse in (halved, doubled):
+        assert source.tally(thing).beats(source.tally(worse)) and not source.tally(worse).beats(source.tally(thing))
+    assert not tally.beats(tally)
 
 
 def test_a_column_with_slips_does_not_identify():
