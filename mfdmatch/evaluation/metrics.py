@@ -89,7 +89,13 @@ def groupings(predicted: np.ndarray, truth: np.ndarray) -> list[np.ndarray]:
     if len(predicted) != len(truth):
         raise ValueError(f"{len(predicted)} predicted labels for {len(truth)} true ones")
     predicted, truth = _compact(predicted), _compact(truth)
-    return [_compact(predicted * len(truth) + truth), predicted, truth]
+    member = np.empty(len(truth), np.int64)
+    member[predicted] = np.arange(len(truth))
+    both = member[predicted]  # a group goes by one of its rows, and only those unlike their cluster's need sorting
+    unlike = np.flatnonzero(truth[both] != truth)
+    _, firsts, which = np.unique(predicted[unlike] * len(truth) + truth[unlike], return_index=True, return_inverse=True)
+    both[unlike] = unlike[firsts[which]]
+    return [both, predicted, truth]
 
 
 def partners(predicted: np.ndarray, truth: np.ndarray, side: np.ndarray | None = None) -> list[np.ndarray]:
@@ -102,7 +108,7 @@ def partners(predicted: np.ndarray, truth: np.ndarray, side: np.ndarray | None =
 
 def rank_in_group(group: np.ndarray) -> np.ndarray:
     """How many earlier rows have the same label, which must not be negative."""
-    order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
+    order, sizes = np.sort(group.astype(np.int64) << 32 | np.arange(len(group))) & 0xFFFFFFFF, np.bincount(group)
     ranks = np.empty(len(group), np.int64)
     ranks[order] = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     return ranks
@@ -111,6 +117,6 @@ def rank_in_group(group: np.ndarray) -> np.ndarray:
 def _compact(labels: np.ndarray) -> np.ndarray:
     """Equivalent labels from 0 to less than their number."""
     labels = np.asarray(labels)
-    if labels.dtype.kind in "iu" and len(labels) and labels.min() >= 0 and labels.max() < len(labels):
-        return labels.astype(np.int64, copy=False)
+    if labels.dtype.kind in "iu" and len(labels) and labels.min() >= 0 and labels.max() - labels.min() < len(labels):
+        return labels.astype(np.int64) - int(labels.min())
     return np.unique(labels, return_inverse=True)[1].astype(np.int64, copy=False)

@@ -36,7 +36,7 @@ class ResultRows:
     def find(self, ids: pa.Array, side: np.ndarray | int = 0) -> np.ndarray:
         """The row of each id, or -1. `side` matters only if the files share ids."""
         if not self.shared_ids:
-            return positions(ids, self.ids)
+            return np.arange(len(ids)) if ids.equals(self.ids) else positions(ids, self.ids)
         parts = (np.flatnonzero(self.file_of_row == file) for file in range(len(self.files)))
         found = [np.append(rows, -1)[positions(ids, self.ids.take(rows))] for rows in parts]
         return np.array(found)[side, np.arange(len(ids))]

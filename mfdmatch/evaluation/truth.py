@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.rows import ResultRows, named, positions
@@ -78,6 +76,9 @@ def _from_entities(table: Table, linked: ResultRows, id_column: str, entity_colu
 
 
 def _from_pairs(table: Table, linked: ResultRows, left_column: str, right_column: str) -> Truth:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     left, right = trimmed(table, left_column), trimmed(table, right_column)
     same = ~is_empty(left) & ~is_empty(right)
     for column in named(table, "label"):
