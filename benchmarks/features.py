@@ -45,6 +45,11 @@ def measure(file: Path, entity: Any, scratch: Path) -> dict[str, str]:
     figures["`--report`"] += f", {(scratch / 'report.html').stat().st_size / 1e6:.1f} MB"
     step("`--pairs`", lambda: write_table(result.pair_tables(), scratch / "pairs.csv", for_review=True))
     step("`--merged`", lambda: write_table(result.merged_arrow(), scratch / "merged.csv"))
+    for kind in ("parquet", "jsonl", "xlsx"):
+        step(f"`-o OUT.{kind}`", lambda kind=kind: write_table(result.to_arrow(), scratch / f"out.{kind}"))
+    step("`to_pandas()`", result.to_pandas)
+    step("`to_polars()`", result.to_polars)
+    step("`evaluate`", lambda: str(mfdmatch.evaluate(scratch / "out.csv", next(file.parent.glob("truth.csv*")))))
     step("`--save`", lambda: result.save(scratch / "model"))
     asked = result.outcome.job.row_of_record[questions(result.outcome, 50)].tolist()
     labels = [(ids[a].as_py(), ids[b].as_py(), "same" if entity[a] == entity[b] else "different") for a, b in asked]
@@ -76,7 +81,9 @@ def main(data_folder: Path, names: tuple[str, ...]) -> None:
             if len(data.tables) > 1:
                 raise click.UsageError(f"{folder.name} has two files; name datasets that have one")
             if not columns:
-                data.tables[0][:WARM_UP_ROWS].to_csv(scratch / "few.csv", index=False)
+                few = data.tables[0][:WARM_UP_ROWS].rename_axis("id")
+                few.to_csv(scratch / "few.csv")
+                few.assign(entity=data.entity[: len(few)]).to_csv(scratch / "truth.csv", columns=["entity"])
                 measure(scratch / "few.csv", data.entity, scratch)
             columns[f"{folder.name}, {len(data.entity):,} rows"] = measure(folder.files[0], data.entity, scratch)
     markdown.header("", *columns)
