@@ -42,6 +42,11 @@ def check_frozen(frozen: bool, previous: object) -> None:
         raise MfdmatchError("frozen keeps the clusters of an earlier output; name that with --previous")
 
 
+def match_scores(strengths: Array, copies: Array) -> Array:
+    """Of records. One that is alone, but stands for several rows, is a sure cluster."""
+    return np.where(np.isnan(strengths) & (copies > 1), 1.0, strengths).round(4)
+
+
 class Result:
     """The clusters of one `link` job. Arrays follow the input's rows: one table's after another's."""
 
@@ -77,8 +82,7 @@ class Result:
     def match_scores(self) -> Array:
         """How strongly each row belongs to the rest of its cluster; NaN for a row alone."""
         record_of_row, strengths = self.outcome.job.record_of_row, self.outcome.clustering.strengths
-        repeated = np.bincount(record_of_row, minlength=len(strengths)) > 1
-        scores = np.where(np.isnan(strengths) & repeated, 1.0, strengths).round(4)[record_of_row]
+        scores = match_scores(strengths, np.bincount(record_of_row, minlength=len(strengths)))[record_of_row]
         return self._frozen.scores(scores) if self._frozen else scores
 
     def _added_columns(self) -> dict[str, pa.Array]:

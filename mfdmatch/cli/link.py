@@ -1,7 +1,8 @@
 """mfdmatch link"""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -108,6 +109,13 @@ def check_paths(paths: dict[str, str], files: Sequence[str], options: dict[str, 
         output_format(paths[name])
 
 
+@contextmanager
+def _notes_shown() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: terminal.say(f"{'note':10}{message}")
+        yield
+
+
 def write_all(writers: list[tuple[str, Callable[[str], object]]]) -> None:
     """Write each path with its writer: all of them or none."""
     if len(writers) == 1:
@@ -115,8 +123,7 @@ def write_all(writers: list[tuple[str, Callable[[str], object]]]) -> None:
         return
     from mfdmatch.results.together import write_together
 
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: terminal.say(f"{'note':10}{message}")
+    with _notes_shown():
         write_together(writers)
 
 
@@ -148,7 +155,10 @@ def command(files: tuple[str, ...], output: str | None, scheduler: str | None, *
     if scheduler is not None:
         from mfdmatch.distributed import link_files
 
-        terminal.say(link_files(list(files), output, scheduler, **_given(options)))
+        given = _given(options)
+        check_paths({name: given[name] for name in _WRITERS if name in given}, files, options)
+        with _notes_shown():
+            terminal.say(link_files(list(files), output, scheduler, **given))
         return
     from mfdmatch._native import use_threads
     from mfdmatch.api import link

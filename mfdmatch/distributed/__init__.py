@@ -15,7 +15,7 @@ def _require_dask() -> None:
 
 
 def link_files(files: Sequence[str], output: str, scheduler: Any, **options: Any) -> str:
-    """Link one or two files on a cluster, write the output, and return the summary."""
+    """Link files on a cluster, write the output, and return the summary."""
     _require_dask()
     from mfdmatch.distributed import entry
 
@@ -23,7 +23,7 @@ def link_files(files: Sequence[str], output: str, scheduler: Any, **options: Any
 
 
 def link_frames(sources: Sequence[Any], scheduler: Any = None, **options: Any) -> Any:
-    """Link one or two tables, and return a Dask DataFrame of their rows with `cluster_id` and `match_score`."""
+    """Link tables, and return a Dask DataFrame of their rows with `cluster_id` and `match_score`."""
     _require_dask()
     from mfdmatch.distributed import entry
 

@@ -9,15 +9,17 @@ from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
+from dask.delayed import Delayed
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.index import Index
 from mfdmatch.blocking.pairs import pair_keys
 from mfdmatch.columns.distinct import mix, sorted_unique
+from mfdmatch.distributed.arrays import column, joined, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, sorted_by, table_of, taken, with_columns
-from mfdmatch.distributed.tasks import Later
+from mfdmatch.distributed.shuffle import by_hash, shuffle
+from mfdmatch.distributed.tasks import Parts, each
 from mfdmatch.pipeline.candidates import Blockers, find_candidates
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
@@ -63,7 +65,7 @@ def _search(parts: list[pa.Table], model: Model, setting: Setting, blockers: Blo
     return table_of(pair=pair_keys(*column(rows, "record")[pairs].T))
 
 
-def cell_pairs(shards: Shards, model: Later, blockers: Blockers) -> list[Later]:
+def cell_pairs(shards: Shards, model: Delayed, blockers: Blockers) -> Parts:
     setting, count = shards.setting, shards.layout.shards
     if shards.fit_one_task or count == 1:
         cells = [shards.rows]
@@ -72,7 +74,6 @@ def cell_pairs(shards: Shards, model: Later, blockers: Blockers) -> list[Later]:
     elif count <= ROUNDS + 1:
         cells = [list(two) for two in combinations(shards.rows, 2)]
     else:
-        dealt = [Later(_deal, rows, model, setting, count * ROUNDS) for rows in shards.rows]
+        dealt = each(_deal, shards.rows, model, shards.shared, count * ROUNDS)
         cells = [[cell] for cell in shuffle(dealt, "cell", np.asarray, count * ROUNDS)]
-    prune = len(cells) > 1
-    return [Later(_search, cell, model, setting, blockers, prune) for cell in cells]
+    return each(_search, cells, model, shards.shared, blockers, len(cells) > 1)

@@ -4,17 +4,17 @@ import logging
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pkgutil import resolve_name
 from typing import Any
 
 import dask
-from distributed import Client, get_client
+from distributed import Client, KilledWorker, get_client
 from distributed.comm import CommClosedError, get_address_host_port, normalize_address
+from distributed.shuffle._exceptions import P2POutOfDiskError
 from distributed.versions import VersionMismatchWarning
 
 from mfdmatch import __version__
-from mfdmatch.distributed.tasks import Runner
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.terminal import progress
 
@@ -104,9 +104,9 @@ def _is_at(client: Client, scheduler: Any) -> bool:
 
 
 @contextmanager
-def dask_silenced() -> Iterator[None]:
-    """Dask logs tracebacks for the failures that are reported here in one line."""
-    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+def dask_silenced(*names: str) -> Iterator[None]:
+    """Dask logs tracebacks for the failures that are reported here in one line, and a warning for every shuffle."""
+    loggers = [logging.getLogger(name) for name in names]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
         logger.setLevel(logging.CRITICAL + 1)
@@ -118,7 +118,7 @@ def dask_silenced() -> Iterator[None]:
 
 
 @contextmanager
-def connected(scheduler: Any, stay: bool) -> Iterator[Runner]:
+def connected(scheduler: Any, stay: bool) -> Iterator[None]:
     """`scheduler` is an address, a cluster, a client, or None for the current one. `stay` leaves a new client open."""
     client = scheduler if isinstance(scheduler, Client) else _current_client()
     opened = scheduler is not None and scheduler is not client and not (client and _is_at(client, scheduler))
@@ -127,11 +127,30 @@ def connected(scheduler: Any, stay: bool) -> Iterator[Runner]:
     try:
         if client:
             _check(client)
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"}):
-            yield Runner(client)
+        settings = {
+            "distributed.admin.large-graph-warning-threshold": "1 GB",
+            "dataframe.shuffle.method": "p2p" if client else "tasks",
+        }
+        with (
+            dask.config.set(settings),
+            dask_silenced("distributed.shuffle"),
+            client.as_current() if client else nullcontext(),
+        ):
+            yield
         opened &= not stay
     except (CommClosedError, CancelledError):
         raise MfdmatchError("the connection to the scheduler was lost; see its log, then run the job again") from None
+    except KilledWorker:
+        raise MfdmatchError(
+            "one task has killed several workers in turn, most likely by running out of memory; "
+            "give each worker thread 3 GB or more, or `ignore` long columns"
+        ) from None
+    except P2POutOfDiskError:
+        raise MfdmatchError("a worker's disk is full; give `dask worker` a --local-directory with more room") from None
+    except ModuleNotFoundError as error:  # one that joined after the check
+        raise MfdmatchError(
+            f"a worker lacks {error.name}; install mfdmatch with its dask extra, from a clone, on every worker"
+        ) from None
     finally:
         if opened and client:
             client.close()

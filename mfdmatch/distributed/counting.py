@@ -4,14 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+from dask.delayed import Delayed
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering
-from mfdmatch.columns.frequencies import Counts, Frequencies, count_columns
+from mfdmatch.columns.frequencies import SCALE_SAMPLE, Counts, Frequencies, count_columns
+from mfdmatch.columns.records import first_records
+from mfdmatch.columns.terms import term_slots
+from mfdmatch.distributed.arrays import column, joined, sorted_by, table_of, taken
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
-from mfdmatch.distributed.tasks import Later
+from mfdmatch.distributed.shuffle import by_hash, shuffle
+from mfdmatch.distributed.tasks import each, keep, task, unzipped
 
 Totals = list[tuple[int, Array, Array]]  # for each column: its values, grams and terms
 
@@ -19,7 +23,7 @@ _MOST_VALUES = 8_000_000  # every worker holds the counts, so beyond these the l
 
 
 def _sampled(sample: pa.Table, setting: Setting) -> Frequencies:
-    return setting.corpus(sample, None).frequencies
+    return setting.corpus(sorted_by(sample, "record"), None).frequencies
 
 
 def _as_table(counts: list[Counts]) -> pa.Table:
@@ -29,8 +33,9 @@ def _as_table(counts: list[Counts]) -> pa.Table:
     ])  # fmt: skip
 
 
-def _count(rows: pa.Table, sampled: Frequencies, setting: Setting) -> tuple[pa.Table, Totals]:
-    counts = count_columns(setting.job(rows).records, [(len(one.grams), len(one.terms)) for one in sampled.counts])
+def _count(rows: pa.Table, sampled: Frequencies, setting: Setting, records: int) -> tuple[pa.Table, Totals]:
+    slots = [(len(one.grams), term_slots(records) * bool(len(one.terms))) for one in sampled.counts]
+    counts = count_columns(setting.job(rows).records, slots)
     return _as_table(counts), [(one.present, one.grams, one.terms) for one in counts]
 
 
@@ -60,14 +65,14 @@ def _gather(sums: list[pa.Table], totals: Totals, sampled: Frequencies, records:
     return replace(sampled, records=records, counts=counts)
 
 
-def count_values(shards: Shards, sample: Later) -> Later:
-    """Scales come from the sample, and counts from every record."""
-    setting, count = shards.setting, shards.layout.shards
-    sampled = Later(_sampled, sample, setting)
-    counted = [Later(_count, rows, sampled, setting) for rows in shards.rows]
-    parts = shuffle([one[0] for one in counted], "key", by_hash(count), count)
-    sums = [Later(_add_up, part, setting.plan.evidence, _MOST_VALUES // count) for part in parts]
-    totals = [one[1] for one in counted]
+def count_values(shards: Shards) -> Delayed:
+    """Scales come from the sample that one machine takes, and counts from every record."""
+    layout, count = shards.layout, shards.layout.shards
+    (sample,) = shards.fetch([task(first_records, layout.file_sizes, SCALE_SAMPLE)])
+    ((sampled,),) = keep("counting values", [task(_sampled, sample, shards.shared)])
+    counts, totals = unzipped(each(_count, shards.rows, sampled, shards.shared, layout.total), 2)
+    buckets = shuffle(counts, "key", by_hash(count), count)
+    sums = each(_add_up, buckets, shards.setting.plan.evidence, _MOST_VALUES // count)
     while len(totals) > 1:
-        totals = [Later(_add_totals, totals[at : at + 32]) for at in range(0, len(totals), 32)]
-    return Later(_gather, sums, totals[0], sampled, shards.layout.total)
+        totals = [task(_add_totals, totals[at : at + 32]) for at in range(0, len(totals), 32)]
+    return keep("counting values", [task(_gather, sums, totals[0], sampled, layout.total)])[0][0]

@@ -1,29 +1,47 @@
 """Bring each group together, with its rejected pairs too, and cluster it as one machine would."""
 
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from dask.delayed import Delayed
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pairs_of
+from mfdmatch.distributed.arrays import column, joined, places_in, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.groups import host_places
 from mfdmatch.distributed.scoring import Tally, tally
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
-from mfdmatch.distributed.shuffle import by_hash, column, places_in, shuffle, sorted_by, table_of, taken, with_columns
-from mfdmatch.distributed.tasks import Later, Runner
-from mfdmatch.pipeline.clusters import decide, doubts_about, plausible_components
-from mfdmatch.pipeline.constraints import Scored
+from mfdmatch.distributed.shuffle import by_hash, shuffle
+from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
+from mfdmatch.pipeline.candidates import Blockers
+from mfdmatch.pipeline.clusters import THRESHOLD, decide, plausible_components
+from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Scored, nothing_scored
+from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
-from mfdmatch.scoring.verdict import Doubts
+from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.pipeline.scores import match_probabilities
+from mfdmatch.result import match_scores
+from mfdmatch.scoring.verdict import Doubts, doubts_of
+
+
+def _by_record(tables: list[pa.Table]) -> pa.Table:
+    return joined(tables).sort_by("record")
 
 
 class Decided(NamedTuple):
-    parts: list[Later]  # for each shard: `record`, `strength`, and `first`, the first input row of its cluster
+    clusters: Parts  # for each shard: `record`, `match_score`, and `first`, the first input row of its cluster
+    known: Parts  # the pairs that had a say: `record`, `other`, `score`, the `rule` that forced it or -1, its `turn`
     overruled: Tally
     doubts: Doubts
+
+    def known_by_shard(self, shards: Shards) -> Parts:
+        return keep("sorting pairs", shuffle(self.known, "record", shards.layout.route, len(shards.rows), _by_record))[
+            0
+        ]
 
 
 def _grouped(table: pa.Table, groups: Array) -> pa.Table:
@@ -34,9 +52,17 @@ def _grouped_pairs(scored: pa.Table, groups: Array, layout: Layout, shard: int) 
     return _grouped(scored, groups[host_places(scored, layout, shard)])
 
 
+def _known(clustering: Clustering, records: Array) -> pa.Table:
+    forced = [Scored(pairs, np.ones(len(pairs), np.float32)) for _, pairs in clustering.forced]
+    pairs, scores = Scored.joined(parts := [clustering.scored, *forced])
+    rules = np.repeat(np.arange(-1, len(forced), dtype=np.int16), [len(part.pairs) for part in parts])
+    record, other = records[pairs].T
+    return table_of(record=record, other=other, score=scores, rule=rules, turn=np.arange(len(pairs), dtype=np.int32))
+
+
 def _decide(
     rows: pa.Table, scored: pa.Table, model: Model, setting: Setting, threshold: float
-) -> tuple[pa.Table, Tally, Doubts]:
+) -> tuple[pa.Table, pa.Table, Tally, Doubts]:
     rows = sorted_by(rows, "record")
     records, corpus = column(rows, "record"), setting.corpus(rows, model.frequencies)
     order = np.argsort(column(scored, "pair"))
@@ -47,19 +73,43 @@ def _decide(
     firsts = np.full(len(records), np.iinfo(np.int32).max, np.int32)
     np.minimum.at(firsts, clustering.cluster_of, column(rows, "row"))
     decided = table_of(record=records, first=firsts[clustering.cluster_of], strength=clustering.strengths)
-    return decided, tally(clustering.overruled), doubts_about(corpus, components, clustering)
+    doubts = doubts_of(*clustering.scored, components.scores, clustering.cluster_of, column(rows, "copies"))
+    return decided, _known(clustering, records), tally(clustering.overruled), doubts
 
 
-def decide_groups(
-    runner: Runner, shards: Shards, model: Later, scored: list[Later], groups: list[Later], threshold: float
-) -> Decided:
+def _every_record(rows: pa.Table, decided: pa.Table) -> tuple[pa.Table, Doubts]:
+    """With the records that are in no group, and the doubts about those."""
+    records, copies = column(rows, "record"), column(rows, "copies")
+    firsts, strengths = column(rows, "row").copy(), np.full(len(records), np.nan)
+    at = places_in(records, column(decided, "record"))
+    firsts[at], strengths[at] = column(decided, "first"), column(decided, "strength")
+    alone, none = np.delete(copies, at), nothing_scored()
+    doubts = doubts_of(*none, none.scores, np.arange(len(alone), dtype=np.int32), alone)
+    return table_of(record=records, first=firsts, match_score=match_scores(strengths, copies)), doubts
+
+
+def decide_groups(shards: Shards, model: Delayed, scored: Parts, groups: Parts, threshold: float) -> Decided:
     layout, count = shards.layout, shards.layout.shards
-    rows = [Later(_grouped, *own) for own in zip(shards.rows, groups, strict=True)]
-    pairs = [Later(_grouped_pairs, *own, layout, at) for at, own in enumerate(zip(scored, groups, strict=True))]
-    together = zip(*(shuffle(parts, "group", by_hash(count), count) for parts in (rows, pairs)), strict=True)
-    calls = [Later(_decide, *own, model, shards.setting, threshold) for own in together]
-    parts, tallies = shuffle([call[0] for call in calls], "record", layout.route, count), [call[1] for call in calls]
-    doubts = [call[2] for call in calls]
-    runner.keep("clustering", parts, tallies, doubts)
-    in_all = Doubts(*np.sum(runner.values("clustering", doubts), axis=0))._replace(rows=layout.total)
-    return Decided(parts, sum(runner.values("clustering", tallies), Counter()), in_all)
+    sent = each(_grouped, shards.rows, groups), each(_grouped_pairs, scored, groups, layout, range(count))
+    rows, pairs = (shuffle(parts, "group", by_hash(count), count) for parts in sent)
+    calls = each(_decide, rows, pairs, model, shards.shared, threshold)
+    decided, known, tallies, doubts = keep("clustering", *unzipped(calls, 4))
+    calls = each(_every_record, shards.rows, shuffle(decided, "record", layout.route, count))
+    clusters, more_doubts = keep("clustering", *unzipped(calls, 2))
+    in_all = Doubts(*np.sum(values("clustering", doubts + more_doubts), axis=0))
+    return Decided(clusters, known, sum(values("clustering", tallies), Counter()), in_all)
+
+
+def outcome_of(
+    corpus: Corpus, model: Model, clusters: pa.Table, known: pa.Table, threshold: float = THRESHOLD
+) -> Outcome:
+    """The outcome as far as it concerns some records, from what `Decided` has about them."""
+    clusters, known = sorted_by(clusters, "record"), known.sort_by([("rule", "ascending"), ("turn", "ascending")])
+    _, leaders, cluster = np.unique(column(clusters, "first"), return_index=True, return_inverse=True)
+    pairs = places_in(column(clusters, "record"), np.column_stack([column(known, "record"), column(known, "other")]))
+    rules = np.where((pairs >= 0).all(axis=1), column(known, "rule"), -2)
+    scored = Scored(pairs, column(known, "score")).take(rules == -1)
+    forced = [(LABELS, pairs[rules == 0]), (IDENTICAL, pairs[rules > 0])]  # only labels are told from the rest
+    clustering = Clustering(leaders[cluster].astype(np.int32), column(clusters, "match_score"), scored, forced, [])
+    own_scores = partial(match_probabilities, corpus, model)
+    return Outcome(corpus, model, clustering, "auto", threshold, model.cardinality, Blockers(), 0, own_scores)

@@ -1,7 +1,7 @@
 """Connected groups of plausible pairs, across shards. Only record numbers travel."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,18 +10,19 @@ from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.clustering.graph import connected_groups
 from mfdmatch.columns.distinct import packed_keys, sorted_unique
+from mfdmatch.distributed.arrays import column, places_in, table_of
 from mfdmatch.distributed.scoring import hosts_of
 from mfdmatch.distributed.shards import Layout, Shards
-from mfdmatch.distributed.shuffle import by_hash, column, places_in, shuffle, table_of
+from mfdmatch.distributed.shuffle import by_hash, shuffle
 from mfdmatch.distributed.sizes import parts_for
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.tasks import Parts, each, keep, task, unzipped, values
 from mfdmatch.scoring.refine import PLAUSIBLE
 
 _HIGHER_FLOORS = (-3.0, -2.0, -1.0, 0.0)
 
 
 class Grouping(NamedTuple):
-    groups: list[Later]  # for each shard and each of its records, the lowest record of its group, or -1
+    groups: Parts  # for each shard and each of its records, the lowest record of its group, or -1
     floor: float  # the highest that any group was cut at
     largest: int
 
@@ -52,17 +53,15 @@ def _large_groups(stars: pa.Table, most: int) -> tuple[Array, int]:
     return groups[others >= most], int(others.max(initial=0)) + 1
 
 
-def connect(runner: Runner, edges: list[Later], buckets: int) -> list[Later]:
+def connect(edges: Parts, buckets: int) -> Parts:
     """Edges from each record to the lowest of its group and back, in the bucket of `record`.
 
     Every bucket contracts the edges of its records, and sends the new ones to both ends, until none changes.
     """
     while True:
         parts = shuffle(edges, "record", by_hash(buckets), buckets)
-        contracted = [Later(_contract, part) for part in parts]
-        edges, settled = ([call[at] for call in contracted] for at in range(2))
-        runner.keep("connecting groups", parts, edges, settled)
-        if all(runner.values("connecting groups", settled)):
+        parts, edges, settled = keep("connecting groups", parts, *unzipped(each(_contract, parts), 2))
+        if all(values("connecting groups", settled)):
             return parts
 
 
@@ -90,26 +89,25 @@ def _raise_floors(floors: Array | float, groups: Array, large: Array, floor: flo
     return np.where(places_in(large, groups) >= 0, floor, floors).astype(np.float32)
 
 
-def find_groups(runner: Runner, shards: Shards, scored: list[Later], forced: list[Later], threshold: float) -> Grouping:
+def find_groups(shards: Shards, scored: Parts, forced: Parts, threshold: float) -> Grouping:
     """A group that is too large for one task is found again without its weakest pairs, but keeps its likely ones."""
     layout, sizes = shards.layout, shards.setting.sizes
     accepted = math.log(max(threshold, 1e-9) / max(1 - threshold, 1e-9))
     higher = [floor for floor in _HIGHER_FLOORS if floor <= accepted]
-    sure = [*(Later(_forced, part) for part in forced), Later(_both_ways, pair_keys(*shards.setting.labels.same.T))]
-    runner.keep("following the rules", sure)
-    floor, floors = PLAUSIBLE, [PLAUSIBLE] * layout.shards
+    (sure,) = keep(
+        "following the rules", [*each(_forced, forced), task(_both_ways, pair_keys(*shards.setting.labels.same.T))]
+    )
+    floor, every = PLAUSIBLE, range(layout.shards)
+    floors: Any = floor
     while True:
-        edges = [Later(_plausible, *own, layout, at) for at, own in enumerate(zip(scored, floors, strict=True))]
-        runner.keep("connecting groups", edges)
-        count = sum(runner.values("connecting groups", [Later(len, part) for part in edges + sure]))
-        stars = connect(runner, edges + sure, parts_for(count, sizes.entries))
-        members = shuffle([Later(_members, part) for part in stars], "record", layout.route, layout.shards)
-        groups = [Later(_groups_in_shard, part, layout, at) for at, part in enumerate(members)]
-        runner.keep("connecting groups", groups)
-        found = runner.values("measuring groups", [Later(_large_groups, part, sizes.group) for part in stars])
+        (edges,) = keep("connecting groups", each(_plausible, scored, floors, layout, every))
+        count = sum(values("connecting groups", each(len, edges + sure)))
+        stars = connect(edges + sure, parts_for(count, sizes.entries))
+        members = shuffle(each(_members, stars), "record", layout.route, layout.shards)
+        (groups,) = keep("connecting groups", each(_groups_in_shard, members, layout, every))
+        found = values("measuring groups", each(_large_groups, stars, sizes.group))
         large = np.sort(np.concatenate([own for own, _ in found]))
         if not len(large) or not higher:
             return Grouping(groups, floor, max(largest for _, largest in found))
         floor = higher.pop(0)
-        floors = [Later(_raise_floors, *own, large, floor) for own in zip(floors, groups, strict=True)]  # type: ignore[misc]
-        runner.keep("cutting large groups", floors)  # type: ignore[arg-type]
+        (floors,) = keep("cutting large groups", each(_raise_floors, floors, groups, large, floor))

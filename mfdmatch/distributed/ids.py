@@ -1,7 +1,7 @@
 """Ids across pieces: whether they are unique, and which rows the labels name."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,30 +10,30 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
-from mfdmatch.distributed.shuffle import by_hash, column, joined, shuffle, table_of, taken
+from mfdmatch.distributed.arrays import column, joined, table_of, taken
+from mfdmatch.distributed.shuffle import by_hash, shuffle
 from mfdmatch.distributed.sizes import Sizes, parts_for
-from mfdmatch.distributed.survey import Place, Survey
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.survey import Files, Place, Survey
+from mfdmatch.distributed.tasks import each, values
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Labels, Rows
 from mfdmatch.review.labels import label_columns, read_labels
 from mfdmatch.tables import Table
-from mfdmatch.tables.arrow import to_arrow
 
 
-def ids_in(table: Table, place: Place, name: str | None) -> pa.ChunkedArray:
-    if name:
-        return table.text[name]
-    return pa.chunked_array([to_arrow(np.arange(place.rows) + (place.start - place.file_start + 1)).cast(pa.string())])
+def _rows_of(table: Table, place: Place, files: Files) -> Rows:
+    tables = [
+        table if at == place.side else replace(other, text=other.text[:0]) for at, other in enumerate(files.witnesses)
+    ]
+    return files.some_rows(tables, place.rows)
 
 
-def _hash_ids(table: Table, place: Place, name: str) -> pa.Table:
+def _hash_ids(table: Table, place: Place, files: Files) -> pa.Table:
     """Two rows of each id are enough to show a repeat, and more could swamp a partition."""
-    hashes = hash_strings(from_arrow(table.text[name]))
-    kept = np.zeros(place.rows, np.bool_)
+    hashes, kept = hash_strings(from_arrow(_rows_of(table, place, files).own_ids)), np.zeros(place.size, np.bool_)
     kept[Numbering(hashes).firsts] = True
-    kept[kept.argmin() if place.rows else []] = True
-    return table_of(hash=hashes[kept], row=(np.flatnonzero(kept) + place.start).astype(np.int32))
+    kept[kept.argmin() if place.size else []] = True
+    return table_of(hash=hashes[kept], row=place.rows[kept])
 
 
 def _repeats(ids: pa.Table) -> list[tuple[int, int]]:
@@ -43,58 +43,51 @@ def _repeats(ids: pa.Table) -> list[tuple[int, int]]:
     return [(int(rows[at]), int(earlier[at])) for at in np.flatnonzero(earlier != rows)[:4]]
 
 
-def _row_of(table: Table, place: Place, row: int) -> pa.Table:
-    return taken(table.text, np.array([row - place.start]))
+def _repeated(survey: Survey, ids: Sequence[str | None], side: int | None, sizes: Sizes) -> list[tuple[int, int]]:
+    hashed = survey.each(_hash_ids, replace(survey.files, id_columns=ids), side=side)
+    count = parts_for(survey.rows, sizes.entries)
+    found = values("checking ids", each(_repeats, shuffle(hashed, "hash", by_hash(count), count)))
+    return sorted(repeat for part in found for repeat in part)
 
 
-def _first_repeat(
-    runner: Runner, survey: Survey, side: int, name: str, sizes: Sizes
-) -> tuple[list[int], pa.Table] | None:
-    hashed = [survey.call(_hash_ids, at, name) for at, place in enumerate(survey.places) if place.side == side]
-    count = parts_for(survey.file_rows[side], sizes.entries)
-    found = runner.values(
-        "checking ids", [Later(_repeats, part) for part in shuffle(hashed, "hash", by_hash(count), count)]
-    )
-    for second, first in sorted(repeat for part in found for repeat in part):
-        pieces = np.searchsorted(survey.ends, [first, second], side="right")
-        calls = [survey.call(_row_of, at, row) for at, row in zip(pieces, (first, second), strict=True)]
-        text = joined(runner.values("checking ids", calls))
-        if (text[name][0].as_py() or "") == (text[name][1].as_py() or ""):  # among a billion ids, hashes collide
-            return [first, second], text
+def _first_repeat(survey: Survey, ids: Sequence[str | None], side: int, sizes: Sizes) -> tuple[Array, pa.Table] | None:
+    for rows in (np.array(repeat[::-1]) for repeat in _repeated(survey, ids, side, sizes)):
+        text = survey.text_of(rows, side).text
+        if len({id or "" for id in text[ids[side]].to_pylist()}) == 1:  # among a billion ids, hashes collide
+            return rows, text
     return None
 
 
-def choose_ids(
-    runner: Runner, survey: Survey, choose: Callable[[list[Table]], list[str | None]], sizes: Sizes
-) -> list[str | None]:
-    """The id columns that `choose` would find in the whole tables. It is shown only the rows that repeat an id."""
-    tables = [replace(sample, text=sample.text.slice(0, 0)) for sample in survey.samples]
+def with_ids(survey: Survey, choose: Callable[[list[Table]], list[str | None]], sizes: Sizes) -> Survey:
+    """With the id columns that `choose` would find in the whole tables. It is shown only the rows that repeat an id."""
+    tables = [replace(table, text=table.text[:0]) for table in survey.files.witnesses]
     for side in range(len(tables)):
-        while (name := choose(tables)[side]) and (repeat := _first_repeat(runner, survey, side, name, sizes)):
+        while (ids := choose(tables))[side] and (repeat := _first_repeat(survey, ids, side, sizes)):
             tables[side] = replace(tables[side], text=joined([repeat[1], tables[side].text]))
             try:
                 choose(tables)
             except MfdmatchError as error:
-                first, second = (row + 1 - sum(survey.file_rows[:side]) for row in repeat[0])
+                first, second = repeat[0] + 1 - survey.files.starts[side]
                 raise MfdmatchError(str(error).replace("rows 1 and 2.", f"rows {first} and {second}.")) from None
-    return choose(tables)
+    share_ids = len(tables) > 2 and bool(_repeated(survey, ids, None, sizes))
+    return replace(survey, files=replace(survey.files, id_columns=ids, share_ids=share_ids))
 
 
-def _rows_named(table: Table, place: Place, names: list[str | None], wanted: Array) -> tuple[Array, pa.Table]:
-    ids = ids_in(table, place, names[place.side])
-    rows = np.flatnonzero(Numbering(wanted).find(hash_strings(from_arrow(ids))) >= 0)
-    return rows + place.start, taken(pa.table({names[place.side] or "row number": ids}), rows)
+def _rows_named(table: Table, place: Place, files: Files, wanted: Array) -> tuple[Array, pa.Table]:
+    rows, known = _rows_of(table, place, replace(files, share_ids=True)), Numbering(wanted)
+    either = [known.find(hash_strings(from_arrow(ids))) >= 0 for ids in (rows.own_ids, rows.ids)]
+    named = either[0] | either[1] | (place.rows == 0)  # an error shows the first id as an example
+    return place.rows[named], taken(pa.table({files.id_columns[place.side] or "row number": rows.own_ids}), named)
 
 
-def find_labels(runner: Runner, survey: Survey, id_columns: list[str | None], source: Any) -> Labels:
+def find_labels(survey: Survey, source: Any) -> Labels:
     """Labels as pairs of rows. They are read against a table of only the ids that they mention."""
     left, right, _ = label_columns(source, os.fspath(source) if isinstance(source, str | os.PathLike) else "labels")
     wanted = hash_strings(strings_of([spelling for id in left + right for spelling in (id, id.strip())]))
-    found = runner.values("finding the labelled rows", survey.each(_rows_named, id_columns, wanted))
-    tables = []
-    for side, sample in enumerate(survey.samples):
+    found, tables = values("finding the labelled rows", survey.each(_rows_named, survey.files, wanted)), []
+    for side, witness in enumerate(survey.files.witnesses):
         text = joined([ids for (_, ids), place in zip(found, survey.places, strict=True) if place.side == side])
-        tables.append(Table(sample.name, text, text))
-    labels = read_labels(source, Rows(tables, [table.text.column_names[0] for table in tables]))
-    rows = np.concatenate([rows for rows, _ in found]).astype(np.int32)
+        tables.append(Table(witness.name, text, text))
+    rows = np.concatenate([rows for rows, _ in found])
+    labels = read_labels(source, survey.files.some_rows(tables, rows, [own.text.column_names[0] for own in tables]))
     return Labels(rows[labels.same], rows[labels.different])

@@ -1,4 +1,7 @@
-"""Carry the clusters back to the input's rows, and number them in order of first appearance."""
+"""Give clusters their ids: an earlier one, or else the next, in order of first appearance.
+
+A cluster goes by `first`, its first input row, and the piece that has that row numbers it.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -7,79 +10,94 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import running_total, sorted_unique
-from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import (
-    by_range,
-    column,
-    fetch,
-    places_in,
-    rows_with,
-    shuffle,
-    table_of,
-)
+from mfdmatch.columns.distinct import running_total
+from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, table_of, taken, with_columns
+from mfdmatch.distributed.shuffle import added_up, fetch, shuffle
 from mfdmatch.distributed.survey import Survey
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
+from mfdmatch.results.previous import Previous
+from mfdmatch.results.succession import Changes, heirs_of, with_new_ids
 
 
 class Numbered(NamedTuple):
-    parts: list[Later]  # for each piece, its rows' `cluster_id` and `match_score`
+    rows: Parts  # for each piece; with `cluster_id`, and `before`, the number of rows in the clusters before its own
     sizes: dict[int, int]  # rows in a cluster -> how many such clusters
+    changes: Changes | None
 
 
-def _answer_arrivals(arrivals: pa.Table, rows: pa.Table, decided: pa.Table) -> pa.Table:
-    firsts, strengths = column(rows, "row").copy(), np.full(rows.num_rows, np.nan)
-    at = places_in(column(rows, "record"), column(decided, "record"))
-    firsts[at], strengths[at] = column(decided, "first"), column(decided, "strength")
-    places = column(arrivals, "place")
-    repeated = np.bincount(places, column(arrivals, "copies"), rows.num_rows) > 1
-    scores = np.where(np.isnan(strengths) & repeated, 1.0, strengths).round(4)
-    copies = column(arrivals, "copies")
-    return table_of(row=column(arrivals, "row"), first=firsts[places], match_score=scores[places], copies=copies)
+def _summed(links: pa.Table) -> pa.Table:
+    """One link for each cluster and earlier id."""
+    order = np.lexsort((column(links, "old"), column(links, "first")))
+    firsts, olds = column(links, "first")[order], column(links, "old")[order]
+    starts = np.flatnonzero((np.diff(firsts, prepend=-1) != 0) | (np.diff(olds, prepend=-1) != 0))
+    rows = np.diff(running_total(column(links, "rows")[order])[np.append(starts, len(order))])
+    return table_of(first=firsts[starts], old=olds[starts], rows=rows)
 
 
-def _for_every_row(answers: pa.Table, leaders: Array) -> pa.Table:
-    return rows_with(answers.drop_columns("copies"), "row", leaders).drop_columns("row")
+def _links(rows: pa.Table) -> pa.Table:
+    olds = column(rows, "old") if "old" in rows.column_names else np.full(rows.num_rows, -1)
+    return _summed(table_of(first=column(rows, "first"), old=olds, rows=np.ones(rows.num_rows, np.int8)))
 
 
-def _first_rows(answers: pa.Table) -> pa.Table:
-    """The clusters of one shard's rows, each with its number of rows there."""
-    firsts, cluster = np.unique(column(answers, "first"), return_inverse=True)
-    return table_of(first=firsts, rows=np.bincount(cluster, column(answers, "copies")).astype(np.int32))
+def _earlier_ids(links: pa.Table) -> pa.Table:
+    olds = column(links, "old")
+    return table_of(key=olds[olds >= 0], parts=np.ones((olds >= 0).sum(), np.int8))
 
 
-def _count_clusters(starting: pa.Table) -> tuple[Array, dict[int, int]]:
-    firsts, cluster = np.unique(column(starting, "first"), return_inverse=True)
-    sizes, counts = np.unique(np.bincount(cluster, column(starting, "rows")).astype(np.int64), return_counts=True)
-    return firsts, dict(zip(sizes.tolist(), counts.tolist(), strict=True))
+def _changed(links: pa.Table, counted: pa.Table) -> pa.Table:
+    links = taken(links, column(links, "old") >= 0)
+    cluster = np.unique(column(links, "first"), return_inverse=True)[1]
+    return taken(links, (np.bincount(cluster)[cluster] > 1) | (column(counted, "parts") > 1))
 
 
-def _number(firsts: Array, before: int) -> pa.Table:
-    return table_of(first=firsts, cluster_id=np.arange(before + 1, before + 1 + len(firsts)))
+def links_of(survey: Survey, rows: Parts) -> Parts:
+    """For the clusters that start in each piece: how many `rows` had each `old` id, or -1."""
+    return keep("numbering clusters", each(_summed, shuffle(each(_links, rows), "first", survey.route, len(rows))))[0]
 
 
-def _clusters_in(rows: pa.Table) -> Array:
-    return sorted_unique(column(rows, "first").copy())
+def changed_links(links: Parts) -> pa.Table:
+    """Those of merges and splits, in order. Every other earlier id has one heir, which has no other."""
+    changed = joined(values("finding merges and splits", each(_changed, links, added_up(each(_earlier_ids, links)))))
+    return changed.sort_by([("old", "ascending"), ("first", "ascending")])
+
+
+def _clusters(links: pa.Table, settled: pa.Table) -> tuple[pa.Table, tuple[int, int, dict[int, int]]]:
+    firsts, cluster = np.unique(column(links, "first"), return_inverse=True)
+    heirs, rows = np.full(len(firsts), -1), np.bincount(cluster, column(links, "rows")).astype(np.int64)
+    np.maximum.at(heirs, cluster, column(links, "old"))
+    at = places_in(firsts, column(settled, "first"))
+    heirs[at[at >= 0]] = column(settled, "heir")[at >= 0]
+    sizes = dict(zip(*(own.tolist() for own in np.unique(rows, return_counts=True)), strict=True))
+    return table_of(first=firsts, heir=heirs, rows=rows), (int((heirs < 0).sum()), int(rows.sum()), sizes)
+
+
+def _number(clusters: pa.Table, next_id: int, before: int) -> pa.Table:
+    ids, starts = with_new_ids(column(clusters, "heir"), next_id), running_total(column(clusters, "rows"))[:-1]
+    return table_of(first=column(clusters, "first"), cluster_id=ids, before=(before + starts).astype(np.int32))
+
+
+def distinct(rows: pa.Table, name: str) -> Array:
+    return np.unique(column(rows, name))
 
 
 def _with_ids(rows: pa.Table, ids: pa.Table) -> pa.Table:
     ids = rows_with(ids, "first", column(rows, "first"))
-    return table_of(cluster_id=column(ids, "cluster_id"), match_score=column(rows, "match_score"))
+    return with_columns(rows, cluster_id=column(ids, "cluster_id"), before=column(ids, "before"))
 
 
-def number_clusters(runner: Runner, survey: Survey, shards: Shards, decided: list[Later]) -> Numbered:
-    route, count = by_range(survey.ends), len(survey.pieces)
-    answers = [Later(_answer_arrivals, *own) for own in zip(shards.arrivals, shards.rows, decided, strict=True)]
-    returned = shuffle(answers, "row", route, count)
-    rows = [Later(_for_every_row, *own) for own in zip(returned, shards.leaders, strict=True)]
-    starting = shuffle([Later(_first_rows, part) for part in answers], "first", route, count)
-    counted = [Later(_count_clusters, part) for part in starting]
-    firsts, histograms = ([call[at] for call in counted] for at in range(2))
-    runner.keep("numbering clusters", rows, firsts, histograms)
-    found = runner.values("numbering clusters", histograms)
-    before = running_total(np.array([sum(histogram.values()) for histogram in found])).tolist()
-    numbers = [Later(_number, *own) for own in zip(firsts, before, strict=False)]
-    ids = fetch([Later(_clusters_in, part) for part in rows], numbers, "first", route)
-    parts = [Later(_with_ids, *own) for own in zip(rows, ids, strict=True)]
-    runner.keep("numbering clusters", parts)
-    return Numbered(parts, sum(map(Counter, found), Counter()))
+def number_clusters(survey: Survey, rows: Parts, previous: Previous | None) -> Numbered:
+    links, doing = links_of(survey, rows), "numbering clusters"
+    changed = changed_links(links) if previous else _links(table_of(first=np.empty(0, np.int32)))
+    olds, sizes = column(changed, "old"), column(changed, "rows")
+    firsts, news = np.unique(column(changed, "first"), return_inverse=True)
+    settled = table_of(first=firsts, heir=heirs_of(olds, news, sizes, len(firsts)))
+    clusters, counts = keep(doing, *unzipped(each(_clusters, links, settled), 2))
+    new, rows_in, histograms = zip(*values(doing, counts), strict=True)
+    next_ids = (running_total(np.array(new)) + (previous.next_id if previous else 1)).tolist()
+    (ids,) = keep(doing, each(_number, clusters, next_ids, running_total(np.array(rows_in)).tolist()))
+    (rows,) = keep(doing, each(_with_ids, rows, fetch(each(distinct, rows, "first"), ids, "first", survey.route)))
+    histogram: Counter[int] = sum(map(Counter, histograms), Counter())
+    if not previous:
+        return Numbered(rows, histogram, None)
+    after = column(joined(values(doing, each(rows_with, ids, "first", firsts))), "cluster_id")[news]
+    return Numbered(rows, histogram, Changes(previous, olds, after, sizes, histogram.total() - sum(new), sum(new)))

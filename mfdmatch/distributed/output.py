@@ -12,11 +12,12 @@ import dask
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch.distributed.shuffle import column, table_of
+from mfdmatch.distributed.arrays import column, table_of
 from mfdmatch.distributed.survey import Place, Survey, on_piece, shaped_like, witness_of
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.tasks import Parts, each, keep, stream, task
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.result import made_way
+from mfdmatch.pipeline.job import Rows
+from mfdmatch.results.frames import made_way
 from mfdmatch.tables import Table, check_outputs, stack, write_table
 from mfdmatch.tables.arrow import strings, to_arrow
 from mfdmatch.tables.files import files_named
@@ -24,7 +25,6 @@ from mfdmatch.tables.outputs import output_format, write_failure
 
 _PART = re.compile(r"linked-\d{5,}\.parquet")
 _PARTIAL = ".partial-"
-_PIECES_AHEAD = 8
 
 
 def is_folder(output: str) -> bool:
@@ -35,22 +35,23 @@ def is_folder(output: str) -> bool:
     return output.endswith(("/", os.sep)) or not os.path.splitext(output)[1]
 
 
-def check_output(output: str, inputs: Sequence[str | None], save: str | None) -> None:
+def check_output(output: str, inputs: Sequence[str | None], others: Sequence[str]) -> None:
     if not is_folder(output):
-        check_outputs([output], inputs, others=[save])
+        check_outputs([output], inputs, others=others)
         output_format(output)
         return
-    check_outputs([], inputs, others=[save])
+    check_outputs([], inputs, others=others)
     folder = Path(output).expanduser().resolve()
     for name in filter(None, inputs):
         if any(Path(path).resolve().is_relative_to(folder) for path in files_named(os.fspath(name))):
             raise MfdmatchError(f"writing {output} would overwrite the input {name}; choose another folder")
-    if save and Path(save).expanduser().resolve().is_relative_to(folder):
-        raise MfdmatchError(f"the folder {output} is for the output's parts alone; save the model elsewhere")
+    for other in others:
+        if other != "-" and Path(other).expanduser().resolve().is_relative_to(folder):
+            raise MfdmatchError(f"the folder {output} is for the output's parts alone; put {other} elsewhere")
     held = os.listdir(folder) if folder.exists() else []
-    if others := [name for name in held if not _PART.fullmatch(name) and not name.startswith(_PARTIAL)]:
+    if strays := [name for name in held if not _PART.fullmatch(name) and not name.startswith(_PARTIAL)]:
         raise MfdmatchError(
-            f"the folder {output} holds {min(others)}, which is not an earlier output; name a new folder"
+            f"the folder {output} holds {min(strays)}, which is not an earlier output; name a new folder"
         )
     with _staging(folder, output):
         pass
@@ -94,11 +95,10 @@ def _replace_parts(folder: Path, parts: list[Path]) -> None:
 
 
 def _file_labels(survey: Survey) -> list[str]:
-    names = [sample.name for sample in survey.samples]
-    return [] if len(names) == 1 else names if names[0] != names[1] else ["left", "right"]
+    return Rows(survey.files.witnesses, []).file_names if len(survey.files.witnesses) > 1 else []
 
 
-def _added(clusters: pa.Table, place: Place, labels: list[str]) -> dict[str, pa.Array]:
+def _added(clusters: pa.Table, place: Place, labels: Sequence[str]) -> dict[str, pa.Array]:
     scores = column(clusters, "match_score")
     added = {"source_file": pa.repeat(strings(labels)[place.side], clusters.num_rows)} if labels else {}
     return added | {
@@ -107,13 +107,13 @@ def _added(clusters: pa.Table, place: Place, labels: list[str]) -> dict[str, pa.
     }
 
 
-def _linked(table: Table, place: Place, clusters: pa.Table, witness: pa.Table, labels: list[str]) -> pa.Table:
+def _linked(table: Table, place: Place, clusters: pa.Table, witness: pa.Table, labels: Sequence[str]) -> pa.Table:
     cells, added = shaped_like(witness, table.cells), _added(clusters, place, labels)
     return pa.Table.from_arrays([*cells.columns, *added.values()], [*made_way(cells.column_names, added), *added])
 
 
 def _witness(survey: Survey) -> pa.Table:
-    return witness_of(stack(list({place.side: place.witness for place in survey.places}.values())))
+    return witness_of(stack(survey.files.witnesses))
 
 
 def _write_part(linked: pa.Table, path: Path) -> None:
@@ -124,16 +124,15 @@ def _write_part(linked: pa.Table, path: Path) -> None:
     write_table(linked, path)
 
 
-def write_output(runner: Runner, survey: Survey, clusters: list[Later], output: str) -> None:
-    shape = _witness(survey), _file_labels(survey)
-    parts = [survey.call(_linked, at, own, *shape) for at, own in enumerate(clusters)]
+def write_output(survey: Survey, clusters: Parts, output: str) -> None:
+    parts = survey.each(_linked, clusters, _witness(survey), tuple(_file_labels(survey)))
     if not is_folder(output):
-        write_table(runner.stream("writing", parts, _PIECES_AHEAD), output)
+        write_table(stream("writing", parts), output)
         return
     folder = Path(output).expanduser().resolve()
     with _staging(folder, output) as hidden:
         paths = [hidden / f"linked-{at:05}.parquet" for at in range(len(parts))]
-        runner.keep("writing", [Later(_write_part, *own) for own in zip(parts, paths, strict=True)])
+        keep("writing", each(_write_part, parts, paths))
         if hidden.parent == folder:
             _replace_parts(folder, paths)
             return
@@ -142,7 +141,7 @@ def write_output(runner: Runner, survey: Survey, clusters: list[Later], output: 
         hidden.replace(folder)
 
 
-def _linked_frame(frame: Any, place: Place, clusters: pa.Table, headers: list[Any], labels: list[str]) -> Any:
+def _linked_frame(frame: Any, place: Place, clusters: pa.Table, headers: list[Any], labels: Sequence[str]) -> Any:
     """A pandas partition keeps its index and dtypes."""
     added = _added(clusters, place, labels)
     frame = frame.rename(columns=dict(zip(headers, made_way(headers, added), strict=True)))
@@ -160,13 +159,11 @@ def _as_pandas(linked: pa.Table) -> Any:
     return linked.to_pandas(types_mapper=pd.ArrowDtype).astype({"cluster_id": "int64", "match_score": "float64"})
 
 
-def as_frame(sources: Sequence[Any], survey: Survey, clusters: list[Later]) -> Any:
+def as_frame(sources: Sequence[Any], survey: Survey, clusters: Parts) -> Any:
     import dask.dataframe as dd
 
     def delayed(function: Any, at: int, *arguments: Any) -> Any:
-        piece = survey.pieces[at]
-        inputs = [piece.kept[0] if isinstance(piece, Later) else piece, survey.places[at], clusters[at].kept[0]]
-        return dask.delayed(function)(*(dask.delayed(one, traverse=False) for one in (*inputs, *arguments)))
+        return task(function, survey.pieces[at], survey.places[at], clusters[at], *arguments)
 
     labels, none = _file_labels(survey), table_of(cluster_id=np.empty(0, np.int64), match_score=np.empty(0))
     if not all(hasattr(source, "iloc") and source.ndim == 2 for source in sources):

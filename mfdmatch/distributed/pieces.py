@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mfdmatch.distributed.shuffle import taken
+from mfdmatch.distributed.arrays import taken
 from mfdmatch.distributed.sizes import Sizes, parts_for
-from mfdmatch.distributed.tasks import Runner
+from mfdmatch.distributed.tasks import keep, shared
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables import ReadOptions, Table, read_table
 from mfdmatch.tables.decoding import to_utf8
@@ -181,15 +181,19 @@ def cut_files(source: str, options: ReadOptions, sizes: Sizes) -> list[WholeFile
     ]
 
 
-def cut_frame(runner: Runner, frame: Any, sizes: Sizes) -> list[Any]:
+def _cut_frame(frame: Any, sizes: Sizes) -> list[Any]:
     """The partitions of a Dask DataFrame, or slices of a table that is in memory here."""
     if dask.is_dask_collection(frame):
         if not hasattr(frame, "map_partitions") or not hasattr(frame, "index"):
             raise MfdmatchError(f"cannot read a Dask {type(frame).__name__}; give a Dask DataFrame")
-        return runner.adopt((frame if frame.ndim == 2 else frame.to_frame()).to_delayed())
+        # Computed once, so that every pass sees the same rows in the same order.
+        return keep("reading", (frame if frame.ndim == 2 else frame.to_frame()).to_delayed())[0]
     table = read_table(frame)
     count = max(parts_for(table.cells.num_rows, sizes.rows), parts_for(table.cells.nbytes, sizes.bytes))
     runs = np.array_split(np.arange(table.cells.num_rows), count)
     is_pandas = hasattr(frame, "iloc") and frame.ndim == 2
-    slices = [frame.iloc[rows] if is_pandas else taken(table.cells, rows) for rows in runs]
-    return runner.adopt([dask.delayed(part, traverse=False) for part in slices])
+    return [shared(frame.iloc[rows] if is_pandas else taken(table.cells, rows)) for rows in runs]
+
+
+def cut(source: Any, options: ReadOptions, sizes: Sizes) -> list[Any]:
+    return cut_files(os.fspath(source), options, sizes) if is_path(source) else _cut_frame(source, sizes)

@@ -6,106 +6,133 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from mfdmatch.distributed import fitting
+import numpy as np
+import pyarrow as pa
+
+from mfdmatch._native import Array
+from mfdmatch.distributed.arrays import column, rows_with, with_columns
 from mfdmatch.distributed.cells import cell_pairs
-from mfdmatch.distributed.deciding import decide_groups
+from mfdmatch.distributed.deciding import Decided, decide_groups
+from mfdmatch.distributed.excerpts import Excerpts
+from mfdmatch.distributed.fitting import fit_on_cluster
+from mfdmatch.distributed.frozen import focused, freeze
 from mfdmatch.distributed.groups import Grouping, find_groups
-from mfdmatch.distributed.ids import choose_ids, find_labels
+from mfdmatch.distributed.ids import find_labels, with_ids
 from mfdmatch.distributed.keyed import keyed_pairs
 from mfdmatch.distributed.numbering import Numbered, number_clusters
-from mfdmatch.distributed.pieces import cut_files, cut_frame, is_path
+from mfdmatch.distributed.pieces import cut, is_path
+from mfdmatch.distributed.previous import find_earlier
 from mfdmatch.distributed.request import Request
-from mfdmatch.distributed.scoring import Tally, host_pairs, score_candidates
+from mfdmatch.distributed.scoring import host_pairs, score_candidates
 from mfdmatch.distributed.setting import Setting
-from mfdmatch.distributed.shards import make_shards
-from mfdmatch.distributed.survey import Survey, survey_of
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.shards import Shards, make_shards
+from mfdmatch.distributed.survey import Place, Survey, survey_of
+from mfdmatch.distributed.tasks import each, keep, shared
 from mfdmatch.pipeline.candidates import Blockers, choose_blockers
-from mfdmatch.pipeline.clusters import THRESHOLD, verdict_on
-from mfdmatch.pipeline.job import Job, Labels, Rows, prepare
+from mfdmatch.pipeline.clusters import THRESHOLD
+from mfdmatch.pipeline.corpus import SMALL
+from mfdmatch.pipeline.job import Job, Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
+from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.timing import Stages
-from mfdmatch.results.reuse import ids_for
+from mfdmatch.results.frozen import FrozenChanges
+from mfdmatch.results.merge import check_policies
+from mfdmatch.results.reuse import ids_for, rules_for
+from mfdmatch.results.succession import Changes
 from mfdmatch.rules.ids import find_ids
-from mfdmatch.scoring.verdict import Verdict
+from mfdmatch.rules.on import with_on
+
+
+@dataclass(frozen=True)
+class Applied:
+    model: Model
+    blockers: Blockers
+    compared: int
+    grouping: Grouping
+    excerpts: Excerpts
 
 
 @dataclass(frozen=True)
 class Linked:
     survey: Survey
-    sample: Job
-    model: Model
+    job: Job  # of a few rows
+    applied: Applied
     clusters: Numbered
-    shards: int
-    blockers: Blockers
-    compared: int
-    threshold: float
-    grouping: Grouping
-    overruled: Tally
-    verdict: Verdict
+    changes: Changes | FrozenChanges | None
 
 
-def cut(runner: Runner, sources: Sequence[Any], request: Request) -> list[list[Any]]:
-    return [
-        cut_files(os.fspath(source), request.read, request.sizes)
-        if is_path(source)
-        else cut_frame(runner, source, request.sizes)
-        for source in sources
-    ]
-
-
-def _setting(runner: Runner, survey: Survey, request: Request) -> tuple[Setting, Job]:
-    model, rules, cardinality = request.model, request.rules, request.options.cardinality
+def _read(sources: Sequence[Any], request: Request) -> tuple[Survey, Setting, Job]:
+    names = [os.fspath(source) if is_path(source) else "DataFrame" for source in sources]
+    survey, model = survey_of(names, [cut(source, request.read, request.sizes) for source in sources]), request.model
+    rules = request.rules if request.on is None else with_on(request.rules, request.on, survey.files.witnesses)
+    rules, cardinality = rules_for(model, rules) if model else rules, request.options.cardinality
     choose = partial(ids_for, model, given=request.id) if model else partial(find_ids, rules=rules, option=request.id)
-    ids = choose_ids(runner, survey, choose, request.sizes)
-    sample = prepare(Rows(survey.samples, ids), rules, Labels.none(), cardinality, model.schema if model else None)
-    labels = Labels.none() if request.labels is None else find_labels(runner, survey, ids, request.labels)
-    names = [table.name for table in survey.samples]
-    return Setting(names, ids, survey.file_rows[0], rules, sample.schema, cardinality, labels, request.sizes), sample
+    survey = with_ids(survey, lambda tables: choose(with_source_file(tables, rules)), request.sizes)
+    labels = Labels.none() if request.labels is None else find_labels(survey, request.labels)
+
+    def job_of(tables: Any, schema: Any) -> Job:
+        return prepare(
+            Rows(with_source_file(tables, rules), survey.files.id_columns), rules, Labels.none(), "auto", schema
+        )
+
+    job = job_of(survey.files.witnesses, model.schema if model else job_of(survey.samples(request.sizes), None).schema)
+    check_policies(job)
+    return survey, Setting(survey.files, rules, job.schema, cardinality, labels, request.sizes), job
 
 
-def _with_cardinality(model: Model, cardinality: str) -> Model:
-    return model if cardinality == "auto" else replace(model, cardinality=cardinality)
-
-
-def run(runner: Runner, sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
-    options, names = request.options, [os.fspath(source) if is_path(source) else "DataFrame" for source in sources]
+def _apply(shards: Shards, model: Model, options: Options, stages: Stages) -> Applied:
     threshold = THRESHOLD if options.threshold is None else options.threshold
-    with stages("read", "reading"):
-        survey = survey_of(runner, names, cut(runner, sources, request), request.sizes)
-        setting, sample = _setting(runner, survey, request)
-    with stages("columns", "reading the columns"):
-        shards = make_shards(runner, survey, setting)
-    with stages("fit", "fitting the weights"):
-        shared = Later(_with_cardinality, request.model or fitting.fit_on_cluster(runner, shards), options.cardinality)
-        (model,) = runner.values("fitting the weights", [shared])
     with stages("candidates", "finding candidates"):
-        blockers = choose_blockers(options.blocker, model, shards.layout.total)
-        candidates, forced = keyed_pairs(runner, shards, shared, blockers.keys)
+        blockers, held = choose_blockers(options.blocker, model, shards.layout.total), shared(model)
+        candidates, forced = keyed_pairs(shards, held, blockers.keys)
         if blockers.neighbours or blockers.kmeans:
-            candidates += cell_pairs(shards, shared, blockers._replace(keys=()))
-        runner.keep("following the rules", forced)
-        pairs = host_pairs(runner, shards, candidates)
+            candidates += cell_pairs(shards, held, blockers._replace(keys=()))
+        (forced,), pairs = keep("following the rules", forced), host_pairs(shards, candidates)
         del candidates  # the workers free what nothing here refers to
     with stages("compare", "comparing pairs"):
-        scores = score_candidates(runner, shards, shared, pairs)
+        scores = score_candidates(shards, held, pairs, focusing=not blockers.kmeans)
         del pairs
     with stages("groups", "connecting groups"):
-        grouping = find_groups(runner, shards, scores.parts, forced, threshold)
+        grouping = find_groups(shards, scores.parts, forced, threshold)
     with stages("cluster", "clustering"):
-        decided = decide_groups(runner, shards, shared, scores.parts, grouping.groups, threshold)
+        decided = decide_groups(shards, held, scores.parts, grouping.groups, threshold)
+    excerpts = Excerpts(shards, held, decided._replace(overruled=scores.overruled + decided.overruled), threshold)
+    return Applied(model, blockers, scores.compared, grouping._replace(groups=[]), excerpts)
+
+
+def _with_cardinality(model: Model, options: Options) -> Model:
+    return model if options.cardinality == "auto" else replace(model, cardinality=options.cardinality)
+
+
+def _for_each_row(records: Array, clusters: pa.Table, place: Place, earlier: pa.Table | None) -> pa.Table:
+    olds = {name: column(earlier, name) for name in earlier.column_names} if earlier is not None else {}
+    return with_columns(rows_with(clusters, "record", records), row=place.rows, **olds)
+
+
+def run(sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
+    options = request.options
+
+    def decide(shards: Shards, model: Model) -> Decided:
+        return _apply(shards, _with_cardinality(model, options), options, Stages()).excerpts.decided
+
+    with stages("read", "reading"):
+        survey, setting, job = _read(sources, request)
+        earlier = (
+            None if request.previous is None else find_earlier(survey, request.previous, request.frozen, request.sizes)
+        )
+    with stages("columns", "reading the columns"):
+        shards = make_shards(survey, setting)
+        if earlier and request.frozen and request.model and shards.layout.total > SMALL:
+            shards = focused(shards, earlier.rows)
+    with stages("fit", "fitting the weights"):
+        model = _with_cardinality(request.model or fit_on_cluster(shards, options, decide), options)
+    applied = _apply(shards, model, options, stages)
     with stages("number", "numbering clusters"):
-        clusters = number_clusters(runner, survey, shards, decided.parts)
-    return Linked(
-        survey=survey,
-        sample=replace(sample, unparsed=shards.unparsed),
-        model=model,
-        clusters=clusters,
-        shards=shards.layout.shards,
-        blockers=blockers,
-        compared=scores.compared,
-        threshold=threshold,
-        grouping=grouping._replace(groups=[]),
-        overruled=scores.overruled + decided.overruled,
-        verdict=verdict_on(sample, model, decided.doubts),
-    )
+        clusters, held = shards.fetch(each(np.unique, shards.records), applied.excerpts.decided.clusters), None
+        (rows,) = keep(
+            "numbering clusters", each(_for_each_row, shards.records, clusters, survey.places, earlier and earlier.rows)
+        )
+        if earlier and request.frozen:
+            rows, held = freeze(survey, applied.excerpts, rows, earlier.previous)
+        numbered = number_clusters(survey, rows, earlier.previous if earlier else None)
+    return Linked(survey, replace(job, unparsed=shards.unparsed), applied, numbered, held or numbered.changes)

@@ -6,25 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from dask.delayed import Delayed
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
+from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, sorted_by, table_of
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
-from mfdmatch.distributed.shuffle import (
-    Route,
-    column,
-    fetch,
-    joined,
-    places_in,
-    rows_with,
-    shuffle,
-    sorted_by,
-    table_of,
-)
+from mfdmatch.distributed.shuffle import Route, shuffle
 from mfdmatch.distributed.sizes import parts_for
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
 from mfdmatch.pipeline.constraints import Overruled
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs, without_vetoed
@@ -33,7 +25,7 @@ Tally = Counter[tuple[str, str]]  # (the rule that gave way, the one that it gav
 
 
 class Scores(NamedTuple):
-    parts: list[Later]  # for each shard, `pair` and `score` of the pairs whose host it has
+    parts: Parts  # for each shard, `pair` and `score` of the pairs whose host it has
     compared: int
     overruled: Tally
 
@@ -59,36 +51,40 @@ def _guests(pairs: Array) -> Array:
     return sorted_unique((pairs >> 32 ^ pairs).astype(np.int32) ^ hosts_of(pairs))
 
 
-def _score(keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting) -> tuple[pa.Table, Tally]:
+def _score(
+    keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting, vetoing: bool, focusing: bool
+) -> tuple[pa.Table, int, Tally]:
     batches = max(
         parts_for(own.num_rows + guests.num_rows, setting.sizes.rows),
         parts_for(own.nbytes + guests.nbytes, 2 * setting.sizes.bytes),
     )
-    parts, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], Tally()
+    parts, compared, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], 0, Tally()
     for part in np.array_split(keys[np.argsort(hosts_of(keys))], min(batches, len(keys))) if len(keys) else ():
         found = [rows_with(own, "record", sorted_unique(hosts_of(part))), rows_with(guests, "record", _guests(part))]
         rows = sorted_by(joined(found), "record")
         corpus, records = setting.corpus(rows, model.frequencies), column(rows, "record")
         pairs = places_in(records, pairs_of(np.sort(part)))
-        scored, vetoed = without_vetoed(corpus.job, score_pairs(corpus, model, pairs), 0.0)
+        if focusing and corpus.job.focus is not None:
+            pairs = pairs[corpus.job.focus[pairs].any(axis=1)]
+        scored, compared = score_pairs(corpus, model, pairs), compared + len(pairs)
+        scored, vetoed = without_vetoed(corpus.job, scored, 0.0) if vetoing else (scored, [])
         parts.append(table_of(pair=pair_keys(*records[scored.pairs].T), score=scored.scores))
         overruled += tally(vetoed)
-    return joined(parts), overruled
+    return joined(parts), compared, overruled
 
 
-def host_pairs(runner: Runner, shards: Shards, candidates: list[Later]) -> list[Later]:
+def host_pairs(shards: Shards, candidates: Parts) -> Parts:
     """For each shard, the distinct pairs that it will score."""
-    layout = shards.layout
-    hosted = shuffle(candidates, "pair", partial(_host_shards, layout.route), layout.shards)
-    pairs = [Later(_distinct, part) for part in hosted]
-    runner.keep("finding candidates", pairs)
-    return pairs
+    hosted = shuffle(candidates, "pair", partial(_host_shards, shards.layout.route), shards.layout.shards)
+    return keep("finding candidates", each(_distinct, hosted))[0]
 
 
-def score_candidates(runner: Runner, shards: Shards, model: Later, pairs: list[Later]) -> Scores:
-    compared = sum(runner.values("counting pairs", [Later(len, part) for part in pairs]))
-    guests = fetch([Later(_guests, part) for part in pairs], shards.rows, "record", shards.layout.route)
-    calls = [Later(_score, *own, model, shards.setting) for own in zip(pairs, shards.rows, guests, strict=True)]
-    parts, tallies = ([call[at] for call in calls] for at in range(2))
-    runner.keep(f"comparing {compared:,} pairs", parts, tallies)
-    return Scores(parts, compared, sum(runner.values("counting pairs", tallies), Counter()))
+def score_candidates(
+    shards: Shards, model: Delayed, pairs: Parts, vetoing: bool = True, focusing: bool = False
+) -> Scores:
+    """`vetoing` drops the pairs that break a guarantee, and `focusing` those with no record in focus."""
+    calls = each(
+        _score, pairs, shards.rows, shards.fetch(each(_guests, pairs)), model, shards.shared, vetoing, focusing
+    )
+    parts, counts, tallies = keep("comparing pairs", *unzipped(calls, 3))
+    return Scores(parts, sum(values("counting pairs", counts)), sum(values("counting pairs", tallies), Counter()))

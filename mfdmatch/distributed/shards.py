@@ -1,4 +1,4 @@
-"""Merge identical rows into records, and deal those into shards by ranges of their content hash."""
+"""Merge identical rows into records, and deal those into shards by ranges of their hash."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -6,14 +6,16 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+from dask.delayed import Delayed
 
 from mfdmatch._native import Array
-from mfdmatch.columns.records import record_hashes
-from mfdmatch.distributed.setting import Setting
-from mfdmatch.distributed.shuffle import Route, column, joined, shuffle, table_of, taken, with_columns
-from mfdmatch.distributed.sizes import parts_for
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
+from mfdmatch.columns.records import distinct_rows, record_hashes
+from mfdmatch.distributed.arrays import column, joined, places_in, sorted_by, table_of, taken, with_columns
+from mfdmatch.distributed.setting import Setting, value_columns, value_keys
+from mfdmatch.distributed.shuffle import Route, by_hash, fetch, shuffle
 from mfdmatch.distributed.survey import Place, Survey
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.tasks import Parts, each, keep, shared, unzipped, values
 from mfdmatch.tables import Table
 
 Unparsed = dict[str, tuple[int, list[str]]]
@@ -25,19 +27,15 @@ def _shard_of(ends: Array, count: int, records: Array) -> Array:
 
 @dataclass(frozen=True)
 class Layout:
-    counts: Array  # file, shard -> records
+    counts: Array  # file, shard -> records. More than two files are as one.
 
     @property
-    def starts(self) -> Array:
-        return np.cumsum(self.counts).reshape(self.counts.shape) - self.counts
+    def file_sizes(self) -> tuple[int, int]:
+        return int(self.counts[0].sum()), int(self.counts[1].sum())
 
     @property
     def total(self) -> int:
         return int(self.counts.sum())
-
-    @property
-    def first_file(self) -> int:
-        return int(self.counts[0].sum())
 
     @property
     def shards(self) -> int:
@@ -49,61 +47,97 @@ class Layout:
         return partial(_shard_of, np.cumsum(self.counts), self.shards)
 
     def records(self, shard: int) -> Array:
-        spans = zip(self.starts[:, shard], self.counts[:, shard], strict=True)
-        return np.concatenate([np.arange(start, start + count, dtype=np.int32) for start, count in spans])
+        spans = zip(np.cumsum(self.counts).reshape(2, -1)[:, shard], self.counts[:, shard], strict=True)
+        return np.concatenate([np.arange(end - count, end, dtype=np.int32) for end, count in spans])
 
 
 @dataclass(frozen=True)
 class Shards:
     setting: Setting
+    shared: Delayed  # the same on the workers
     layout: Layout
-    rows: list[Later]  # for each shard, its records as a travelling table
-    arrivals: list[Later]  # for each shard: `row`, `copies` and the `place` among its records of each row sent to it
-    leaders: list[Later]  # for each piece and each of its rows, the row that was sent in its place
+    rows: Parts  # for each shard, its records as a travelling table
+    records: Parts  # for each piece, its rows' records
+    values: Array  # for each column, how many distinct ones it has
     unparsed: Unparsed
 
     @property
     def fit_one_task(self) -> bool:
         return self.layout.total <= self.setting.sizes.rows and self.layout.shards <= 4
 
+    def with_setting(self, setting: Setting) -> "Shards":
+        return replace(self, setting=setting, shared=shared(setting))
 
-def _send(table: Table, place: Place, setting: Setting, shards: int) -> tuple[pa.Table, Array, Unparsed]:
-    """One row for each of a piece's records, so that a million copies of a row do not swamp a shard."""
-    numbers = np.arange(place.start, place.start + place.rows, dtype=np.int32)
-    rows = with_columns(pa.table(setting.travelling(table, place.side)), row=numbers)
-    job = setting.prepared(rows, alone=np.append(setting.labels.same, setting.labels.different))
-    hashes = record_hashes(job.records, range(len(job.plan.fields))) - np.uint64(1)  # blank rows go last
-    shard = ((hashes >> np.uint64(32)) * np.uint64(shards) >> np.uint64(32)).astype(np.int32)
-    order, copies = np.argsort(job.row_of_record), np.bincount(job.record_of_row).astype(np.int32)
-    sent = with_columns(taken(rows, job.row_of_record[order]), shard=shard[order], copies=copies[order])
-    return sent, numbers[job.row_of_record[job.record_of_row]], job.unparsed
+    def fetch(self, wanted: Parts, holders: Parts | None = None) -> Parts:
+        """For each array of records their rows, or what else the shards hold about them."""
+        return fetch(wanted, holders or self.rows, "record", self.layout.route)
 
 
-def _merge(rows: pa.Table, setting: Setting) -> tuple[pa.Table, pa.Table, list[int]]:
-    job = setting.prepared(rows, alone=setting.labels.different)
-    arrivals = with_columns(rows.select(["row", "copies"]), place=job.record_of_row)
-    counts = [job.records.first_file, job.records.size - job.records.first_file]
-    return taken(rows.drop_columns(["id", "shard", "copies"]), job.row_of_record), arrivals, counts
+def _by_top_bits(count: int, hashes: Array) -> Array:
+    return (hashes >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)
 
 
-def _number(rows: pa.Table, layout: Layout, shard: int) -> pa.Table:
-    return with_columns(rows, record=layout.records(shard))
+def _send(table: Table, place: Place, setting: Setting) -> tuple[pa.Table, Array, pa.Table, Unparsed]:
+    """One row for each of a piece's records, so that a million copies of a row do not swamp a shard.
+
+    Also the row that is sent in each row's place, the piece's values, and its cells that did not parse.
+    """
+    rows = with_columns(setting.travelling(table, place.side), row=place.rows)
+    job, _, columns = setting.prepared(rows, alone=np.append(setting.labels.same, setting.labels.different))
+    records, order = job.records, np.argsort(job.row_of_record)
+    hashes, copies = record_hashes(records, range(len(job.plan.fields))), np.bincount(job.record_of_row)
+    sent = with_columns(
+        taken(rows, job.row_of_record[order]), hash=hashes[order], copies=copies[order].astype(np.int32)
+    )
+    respelled = np.concatenate([records.keys[:0], *(keys for own in columns for keys in own.respelled)])
+    spelled = table_of(
+        key=value_keys(records), column=value_columns(records), respelled=places_in(respelled, records.keys) >= 0
+    )
+    spelled = spelled.append_column("text", records.text.to_arrow())
+    return sent, place.rows[job.row_of_record[job.record_of_row]], spelled, job.unparsed
 
 
-def _records_of(arrivals: pa.Table, rows: Array, layout: Layout, shard: int) -> pa.Table:
-    found = taken(arrivals, np.isin(column(arrivals, "row"), rows))
-    return table_of(row=column(found, "row"), record=layout.records(shard)[column(found, "place")])
+def _spellings(spelled: pa.Table, columns: int, most_bytes: int) -> tuple[pa.Table, Array]:
+    """The spelling that one machine keeps, of each value that has several; and each column's number of values."""
+    keys, hashes = Numbering(column(spelled, "key")), hash_strings(from_arrow(spelled["text"]))
+    differs = column(spelled, "respelled") | (hashes != hashes[keys.firsts][keys.codes])
+    rivals = np.flatnonzero(np.isin(keys.codes, keys.codes[differs]))
+    rivals = rivals[np.argsort(hashes[rivals])]
+    usual = taken(spelled.select(["key", "text"]), rivals[np.unique(keys.codes[rivals], return_index=True)[1]])
+    kept = np.arange(min(len(usual), len(usual) * most_bytes // max(usual.nbytes, 1)))
+    return taken(usual, kept), np.bincount(column(spelled, "column")[keys.firsts], minlength=columns)
 
 
-def _labelled_records(runner: Runner, shards: Shards) -> Setting:
-    labels, layout = shards.setting.labels, shards.layout
-    rows = np.unique(np.append(labels.same, labels.different))
-    if not len(rows):
-        return shards.setting
-    calls = [Later(_records_of, arrivals, rows, layout, at) for at, arrivals in enumerate(shards.arrivals)]
-    records = column(joined(runner.values("finding the labelled rows", calls)).sort_by("row"), "record")
-    places = replace(labels, same=rows.searchsorted(labels.same), different=rows.searchsorted(labels.different))
-    return replace(shards.setting, labels=places.mapped(records))
+def _identify(rows: pa.Table, shard: int, setting: Setting, route: Route) -> tuple[pa.Table, pa.Table]:
+    """Copies that must stay apart get new hashes, now that they have met. Gives the rows that stay, and that leave."""
+    hashes = setting.prepared(rows, alone=setting.labels.different)[1]
+    rows, stays = with_columns(rows.drop_columns("id"), hash=hashes), route(hashes) == shard
+    return taken(rows, stays), taken(rows, ~stays)
+
+
+def _merge(stayed: pa.Table, came: pa.Table, setting: Setting) -> tuple[pa.Table, pa.Table, list[int]]:
+    rows = sorted_by(joined([stayed, came]), "row")
+    first_file = int((column(rows, "row") < setting.files.starts[1 if setting.two_files else -1]).sum())
+    places = distinct_rows(column(rows, "hash"), first_file)[1]
+    firsts, copies = np.unique(places, return_index=True)[1], np.bincount(places, column(rows, "copies"))
+    records = with_columns(taken(rows.drop_columns("hash"), firsts), copies=copies.astype(np.int32))
+    counts = [int((firsts < first_file).sum()), int((firsts >= first_file).sum())]
+    return records, table_of(row=column(rows, "row"), place=places), counts
+
+
+def _number(rows: pa.Table, arrivals: pa.Table, shard: int, layout: Layout) -> tuple[pa.Table, pa.Table]:
+    records = layout.records(shard)
+    return with_columns(rows, record=records), table_of(
+        row=column(arrivals, "row"), record=records[column(arrivals, "place")]
+    )
+
+
+def _records_of(arrivals: pa.Table, leaders: Array) -> Array:
+    return column(arrivals, "record")[places_in(column(arrivals, "row"), leaders)]
+
+
+def _labelled_records(records: Array, place: Place, rows: Array) -> Array:
+    return records[rows[(rows >= place.start) & (rows < place.start + place.size)] - place.start]
 
 
 def _added_up(parts: list[Unparsed]) -> Unparsed:
@@ -114,15 +148,32 @@ def _added_up(parts: list[Unparsed]) -> Unparsed:
     return {name: (count, examples[name]) for name, count in counts.items()}
 
 
-def make_shards(runner: Runner, survey: Survey, setting: Setting) -> Shards:
-    count = max(parts_for(sum(survey.file_rows), setting.sizes.rows), parts_for(survey.bytes, setting.sizes.bytes))
-    sends = survey.each(_send, setting, count)
-    merges = [Later(_merge, part, setting) for part in shuffle([send[0] for send in sends], "shard", np.asarray, count)]
-    leaders, unparsed = ([send[at] for send in sends] for at in (1, 2))
-    rows, arrivals, counts = ([merge[at] for merge in merges] for at in range(3))
-    runner.keep("reading the columns", leaders, unparsed, rows, arrivals, counts)
-    layout = Layout(np.array(runner.values("counting records", counts), np.int64).T.copy())
-    rows = [Later(_number, part, layout, at) for at, part in enumerate(rows)]
-    runner.keep("numbering records", rows)
-    shards = Shards(setting, layout, rows, arrivals, leaders, _added_up(runner.values("counting cells", unparsed)))
-    return replace(shards, setting=_labelled_records(runner, shards))
+def make_shards(survey: Survey, setting: Setting) -> Shards:
+    count, labels = survey.parts(setting.sizes), setting.labels
+    route, shards = partial(_by_top_bits, count), range(count)
+    sent, leaders, spelled, unparsed = unzipped(survey.each(_send, setting), 4)
+    spelled = shuffle(spelled, "key", by_hash(count), count)
+    spellings = each(_spellings, spelled, len(setting.plan.fields), setting.sizes.sample_bytes // count)
+    stayed, left = unzipped(each(_identify, shuffle(sent, "hash", route, count), shards, setting, route), 2)
+    stayed, left, leaders, spellings, unparsed = keep("reading the columns", stayed, left, leaders, spellings, unparsed)
+    merged = unzipped(each(_merge, stayed, shuffle(left, "hash", route, count), setting), 3)
+    del stayed  # the workers free what nothing here refers to
+    rows, arrivals, counts = keep("merging identical rows", *merged)
+    del merged
+    layout = Layout(np.array(values("counting records", counts), np.int64).T.copy())
+    rows, arrivals = unzipped(each(_number, rows, arrivals, shards, layout), 2)
+    records = each(_records_of, shuffle(arrivals, "row", survey.route, len(leaders)), leaders)
+    rows, records = keep("numbering records", rows, records)
+    if len(named := np.unique(np.append(labels.same, labels.different))):
+        found = np.concatenate(
+            values("finding the labelled rows", each(_labelled_records, records, survey.places, named))
+        )
+        labels = replace(
+            labels, same=named.searchsorted(labels.same), different=named.searchsorted(labels.different)
+        ).mapped(found)
+    usual, distinct = zip(*values("reading the columns", spellings), strict=True)
+    setting, cells = (
+        replace(setting, labels=labels, spellings=joined(usual)),
+        _added_up(values("counting cells", unparsed)),
+    )
+    return Shards(setting, shared(setting), layout, rows, records, np.sum(distinct, axis=0), cells)

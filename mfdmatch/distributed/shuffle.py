@@ -1,68 +1,31 @@
-"""Move the rows of Arrow tables between partitions. They keep the order of their sources."""
+"""Move rows between partitions, by Dask's shuffle. They keep the order of their sources."""
 
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable
 from functools import partial
+from typing import Any
+from uuid import uuid4
 
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
+from distributed import futures_of
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, mix, packed_keys
+from mfdmatch.columns.distinct import Numbering, stretches
+from mfdmatch.distributed.arrays import column, hashed, joined, table_of, taken, with_columns
 from mfdmatch.distributed.sizes import parts_for
-from mfdmatch.distributed.tasks import Later
-from mfdmatch.tables.arrow import to_arrow, to_numpy
+from mfdmatch.distributed.tasks import Parts, each, task, values
 
 Route = Callable[[Array], Array]  # from the values of one column to partitions
-_FAN_OUT = 48  # more partitions are reached in stages, so that tasks do not grow with their square
+_PROBES = 200  # for each bucket of a sort
 
 
-def table_of(**columns: Array) -> pa.Table:
-    return with_columns(pa.table({}), **columns)
-
-
-def with_columns(table: pa.Table, **columns: Array) -> pa.Table:
-    return pa.Table.from_arrays([*table.columns, *map(to_arrow, columns.values())], [*table.column_names, *columns])
-
-
-def column(table: pa.Table, name: str) -> Array:
-    return to_numpy(table[name])
-
-
-def taken(table: pa.Table, rows: Array) -> pa.Table:
-    """A copy of some rows: a slice would keep the whole table alive."""
-    return table.take(to_arrow(np.flatnonzero(rows) if rows.dtype == bool else rows))
-
-
-def joined(tables: Sequence[pa.Table]) -> pa.Table:
-    return pa.concat_tables(tables).combine_chunks()
-
-
-def sorted_by(table: pa.Table, name: str) -> pa.Table:
-    """In the order of a column of 32-bit numbers, with one row for each of its values."""
-    values = column(table, name)
-    if (values[1:] > values[:-1]).all():
-        return table
-    keys = np.sort(packed_keys(values, np.arange(len(values))))
-    return taken(table, keys[np.append(True, np.diff(keys >> 32) > 0)].astype(np.int32))
-
-
-def _hashed(values: Array) -> Array:
-    return mix(values.astype(np.uint64), 1)
-
-
-def places_in(distinct: Array, values: Array) -> Array:
-    """Where each value is in an array, or -1. Hashing is several times faster than a binary search."""
-    return Numbering(_hashed(distinct)).find(_hashed(values.ravel())).reshape(values.shape)
-
-
-def rows_with(table: pa.Table, name: str, values: Array) -> pa.Table:
-    """The rows that have these values in a column of distinct ones."""
-    places = places_in(column(table, name), values)
-    return taken(table, places[places >= 0])
-
-
-def _spread(count: int, values: Array) -> Array:
-    return _hashed(values) % np.uint64(count)
+def _spread(count: int, keys: Array) -> Array:
+    return (hashed(keys) >> np.uint64(32)) % np.uint64(count)  # hash tables use the low bits
 
 
 def by_hash(count: int) -> Route:
@@ -73,41 +36,91 @@ def by_range(ends: Array) -> Route:
     return partial(np.searchsorted, ends, side="right")  # type: ignore[return-value]
 
 
-def _split(table: pa.Table, name: str, route: Route, first: int, step: int, ways: int) -> list[pa.Table]:
-    way = ((route(column(table, name)).astype(np.int32) - first) // step).astype(np.uint8)
-    table, order = table.combine_chunks(), np.argsort(way, kind="stable")
-    return [taken(table, rows) for rows in np.split(order, np.cumsum(np.bincount(way, minlength=ways))[:-1])]
+def _parcels(tables: dict[int, pa.Table], source: int) -> pd.DataFrame:
+    """Dask shuffles DataFrames. With a whole table in each row, any schema travels as it is, and in order."""
+    packed = pd.array([pickle.dumps(table, 5) for table in tables.values()], pd.ArrowDtype(pa.large_binary()))
+    return pd.DataFrame({"to": np.fromiter(tables, np.int64), "source": source, "table": packed})
 
 
-def shuffle(parts: list[Later], name: str, route: Route, count: int, first: int = 0) -> list[Later]:
+def _split(table: pa.Table, source: int, name: str, route: Route, count: int) -> pd.DataFrame:
+    to, table = route(column(table, name)).astype(np.min_scalar_type(count)), table.combine_chunks()
+    runs = np.split(np.argsort(to, kind="stable"), np.cumsum(np.bincount(to, minlength=count))[:-1])
+    return _parcels({at: taken(table, rows) for at, rows in enumerate(runs) if len(rows) or not source}, source)
+
+
+def _receive(parcels: pd.DataFrame, gather: Callable[[list[pa.Table]], Any]) -> Any:
+    return gather([pickle.loads(table) for table in parcels.sort_values("source")["table"]])
+
+
+def shuffle(parts: Parts, name: str, route: Route, count: int, gather: Callable[..., Any] = joined) -> Parts:
     """`count` partitions, each with the rows whose value in one column is routed to it."""
     if count == 1:
-        return [Later(joined, parts)]
-    step = parts_for(count, _FAN_OUT)
-    ways = parts_for(count, step)
-    splits, shuffled = [Later(_split, part, name, route, first, step, ways) for part in parts], []
-    for way in range(ways):
-        arriving, width = [split[way] for split in splits], min(step, count - way * step)
-        if width > 1:
-            arriving = [Later(joined, arriving[at : at + ways]) for at in range(0, len(arriving), ways)]
-        shuffled += shuffle(arriving, name, route, width, first + way * step)
-    return shuffled
+        return [task(gather, parts)]
+    sent = each(_split, parts, range(len(parts)), name, route, count)
+    parcels = dd.from_delayed(sent, _parcels({}, 0), verify_meta=False)
+    received = parcels.set_index("to", divisions=list(range(count + 1))).to_delayed()
+    # A DataFrame's graph only names the futures that it reads, and the workers would free them meanwhile.
+    held, layer = {future.key: future for future in futures_of(task(list, parts))}, uuid4().hex
+    graph = HighLevelGraph.from_collections(layer, {**received[0].dask, **held})
+    return each(_receive, [Delayed(part.key, graph, layer=layer) for part in received], gather)
 
 
-def _ask(wanted: Array, name: str, asker: int) -> pa.Table:
-    return table_of(**{name: wanted}, asker=np.full(len(wanted), asker, np.int32))
+def _ask(table: pa.Table | Array, asker: int, name: str) -> pa.Table:
+    table = table if isinstance(table, pa.Table) else table_of(**{name: table})
+    return with_columns(table, asker=np.full(table.num_rows, asker, np.int32))
 
 
 def _answer(asked: pa.Table, held: pa.Table, name: str) -> pa.Table:
-    return with_columns(rows_with(held, name, column(asked, name)), asker=column(asked, "asker"))
+    starts, stops = (np.searchsorted(column(held, name), column(asked, name), side) for side in ("left", "right"))
+    rows, which = stretches(starts, stops - starts)
+    return with_columns(taken(held, rows), asker=column(asked, "asker")[which])
 
 
-def _receive(answers: pa.Table, name: str) -> pa.Table:
-    return sorted_by(answers.drop_columns("asker"), name)
+def _answers(tables: list[pa.Table]) -> pa.Table:
+    return joined(tables).drop_columns("asker")
 
 
-def fetch(wanted: list[Later], holders: list[Later], name: str, route: Route) -> list[Later]:
-    """For each array of values, the rows that have them, in order. `route` says which holder has a value."""
-    asked = shuffle([Later(_ask, one, name, at) for at, one in enumerate(wanted)], name, route, len(holders))
-    answers = [Later(_answer, *pair, name) for pair in zip(asked, holders, strict=True)]
-    return [Later(_receive, part, name) for part in shuffle(answers, "asker", np.asarray, len(wanted))]
+def fetch(wanted: Parts, holders: Parts, name: str, route: Route) -> Parts:
+    """For each array of values, the rows that have them. `route` says which holder has a value; each is in order."""
+    asked = shuffle(each(_ask, wanted, range(len(wanted)), name), name, route, len(holders))
+    return shuffle(each(_answer, asked, holders, name), "asker", np.asarray, len(wanted), _answers)
+
+
+def _add_up(counts: pa.Table) -> pa.Table:
+    keys, names = Numbering(hashed(column(counts, "key"))).codes, set(counts.column_names) - {"key", "asker", "place"}
+    sums = {name: np.bincount(keys, column(counts, name)).astype(np.int32)[keys] for name in sorted(names)}
+    return with_columns(counts.select(["asker", "place"]), **sums)
+
+
+def _placed(counts: pa.Table, asker: int) -> pa.Table:
+    return _ask(with_columns(counts, place=np.arange(counts.num_rows, dtype=np.int32)), asker, "key")
+
+
+def _in_place(tables: list[pa.Table]) -> pa.Table:
+    sums = _answers(tables)
+    return taken(sums.drop_columns("place"), np.argsort(column(sums, "place"), kind="stable"))
+
+
+def added_up(parts: Parts) -> Parts:
+    """For each row of these tables, the sums of its other columns over all the rows that have its `key`."""
+    count = len(parts)
+    buckets = shuffle(each(_placed, parts, range(count)), "key", by_hash(count), count)
+    return shuffle(each(_add_up, buckets), "asker", np.asarray, count, _in_place)
+
+
+def _probe(part: pa.Table, step: int) -> Array:
+    return column(part, "entry")[::step].copy()
+
+
+def _sorted(tables: list[pa.Table]) -> Array:
+    return np.sort(column(joined(tables), "entry"))
+
+
+def in_order(parts: Parts, most: int, size: int) -> Parts:
+    """The integers in the column `entry`, of which there are at `most` so many, in sorted runs of about `size`."""
+    bounds, step = np.empty(0, np.int64), parts_for(size, _PROBES)
+    if most > size:
+        probes = np.sort(np.concatenate(values("sorting", each(_probe, parts, step))))
+        count = parts_for(len(probes) * step, size)
+        bounds = np.unique(probes[len(probes) * np.arange(1, count) // count])
+    return shuffle(parts, "entry", by_range(bounds), len(bounds) + 1, _sorted)

@@ -12,9 +12,11 @@ class Sizes:
     rows: int = 500_000  # in a piece of the input, a shard of the records, or a batch to score
     bytes: int = 48 * MIB  # likewise
     whole_file_bytes: int = 256 * MIB  # of a file whose format cannot be read in pieces
-    sample: int = 120_000  # rows that types and scales are fitted on
-    entries: int = 4_000_000  # in a bucket of one key's hashes, or of the edges between records
-    group: int = 100_000  # records; a larger connected group is cut at its weakest pairs
+    sample: int = 500_000  # rows that the columns' types are read from
+    sample_bytes: int = 48 * MIB  # of those, and of the spellings that every worker holds
+    leading: int = 30_000  # records of each file that the fit is given unasked; it samples from the first 12,000
+    entries: int = 2_000_000  # in a bucket of one key's hashes, or of the edges between records
+    group: int = 500_000  # records; a larger connected group is cut at its weakest pairs
 
 
 SIZES = Sizes()

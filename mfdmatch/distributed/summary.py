@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mfdmatch.distributed.pipeline import Linked
+from mfdmatch.pipeline.clusters import verdict_on
 from mfdmatch.pipeline.constraints import IDENTICAL, SCORES
 from mfdmatch.results.advice import verdict_lines
 from mfdmatch.results.summary import as_text, cluster_line, comparing_lines, reading_lines
@@ -11,9 +14,9 @@ from mfdmatch.terminal import counted
 
 
 def _rules(linked: Linked) -> Iterator[tuple[str, str]]:
-    parted = {rule.source: 0 for rule, _ in linked.sample.plan.guarantees}
+    parted = {rule.source: 0 for rule, _ in linked.job.plan.guarantees}
     clashes = []
-    for (loser, winner), count in sorted(linked.overruled.items()):
+    for (loser, winner), count in sorted(linked.applied.excerpts.decided.overruled.items()):
         if loser in (SCORES, IDENTICAL):
             parted[winner] = parted.get(winner, 0) + count
         else:
@@ -23,19 +26,17 @@ def _rules(linked: Linked) -> Iterator[tuple[str, str]]:
 
 
 def _lines(linked: Linked) -> Iterator[tuple[str, str]]:
-    job, grouping = linked.sample, linked.grouping
-    yield from reading_lines(job, linked.survey.file_rows, linked.model)
-    yield from comparing_lines(
-        job, linked.model.cardinality, linked.compared, linked.blockers, "auto", linked.threshold
-    )
+    job, applied = linked.job, linked.applied
+    model, grouping, excerpts = applied.model, applied.grouping, applied.excerpts
+    yield from reading_lines(job, np.diff(linked.survey.files.starts).tolist(), model)
+    yield from comparing_lines(job, model.cardinality, applied.compared, applied.blockers, "auto", excerpts.threshold)
     cut = f", after cutting larger ones at log odds {grouping.floor:g}" if grouping.floor > PLAUSIBLE else ""
-    yield (
-        "spread",
-        f"{counted(linked.shards, 'shard')}; the largest group has {counted(grouping.largest, 'record')}{cut}",
-    )
+    largest = f"the largest group has {counted(grouping.largest, 'record')}{cut}"
+    yield "spread", f"{counted(len(excerpts.shards.rows), 'shard')}; {largest}"
     yield from _rules(linked)
     yield cluster_line(linked.clusters.sizes)
-    yield from verdict_lines(job, linked.model, linked.verdict)
+    yield from verdict_lines(job, model, verdict_on(job, model, excerpts.decided.doubts))
+    yield from linked.changes.summary_lines() if linked.changes else ()
 
 
 def summarise(linked: Linked) -> str:

@@ -1,8 +1,8 @@
-"""The first pass over the input: count each piece's rows, and sample them for the schema."""
+"""The first passes over the input: count each piece's rows, and sample them for the schema."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +10,18 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import mix, running_total
+from mfdmatch.distributed.arrays import joined, taken
 from mfdmatch.distributed.pieces import open_piece
-from mfdmatch.distributed.shuffle import taken
-from mfdmatch.distributed.sizes import MOST_ROWS, Sizes, parts_for
-from mfdmatch.distributed.tasks import Later, Runner
+from mfdmatch.distributed.shuffle import Route, by_range
+from mfdmatch.distributed.sizes import MOST_ROWS, Sizes
+from mfdmatch.distributed.tasks import Parts, each, task, values
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.pipeline.job import Rows
 from mfdmatch.tables import Table, stack
 from mfdmatch.tables.arrow import to_numpy
 from mfdmatch.tables.read import table_of_cells
+
+_FEWEST_SAMPLED = 3000  # rows of one file
 
 
 class _Look(NamedTuple):
@@ -25,7 +29,6 @@ class _Look(NamedTuple):
     bytes: int
     skipped_lines: int
     witness: pa.Table
-    sample: pa.Table
 
 
 def witness_of(cells: pa.Table) -> pa.Table:
@@ -41,73 +44,132 @@ def shaped_like(witness: pa.Table, cells: pa.Table) -> pa.Table:
     return cells if cells.schema.equals(witness.schema) else stack([witness, cells]).slice(1)
 
 
-def _look(piece: Any, rows: int, most_bytes: int) -> _Look:
+def _look(piece: Any) -> _Look:
     table = open_piece(piece)
-    cells, size = table.cells, table.text.nbytes
-    wanted = min(rows, max(1, cells.num_rows * most_bytes // max(size, 1)))
-    chosen = np.sort(np.argsort(mix(np.arange(cells.num_rows, dtype=np.uint64), 0))[:wanted])
-    return _Look(cells.num_rows, size, table.skipped_lines, witness_of(cells), taken(cells, chosen))
+    return _Look(table.cells.num_rows, table.text.nbytes, table.skipped_lines, witness_of(table.cells))
 
 
 class Place(NamedTuple):
     """Where a piece belongs."""
 
     side: int
-    start: int  # its first row, numbered from 0 through both files
-    rows: int
-    file_start: int
-    name: str
-    witness: pa.Table
+    start: int  # its first row, numbered from 0 through all files
+    size: int
+    witness: Table  # of its file
+
+    @property
+    def rows(self) -> Array:
+        return np.arange(self.start, self.start + self.size, dtype=np.int32)
 
 
 def on_piece(work: Callable[..., Any], piece: Any, place: Place, *arguments: Any) -> Any:
-    table = open_piece(piece)
-    if table.cells.num_rows != place.rows:
-        raise MfdmatchError(f"{place.name} changed while it was being linked; run the job again on a copy")
-    if not table.cells.schema.equals(place.witness.schema):
-        table = table_of_cells(place.name, shaped_like(place.witness, table.cells))
-    return work(table, place, *arguments)
+    table, name = open_piece(piece), place.witness.name
+    if table.cells.num_rows != place.size:
+        raise MfdmatchError(f"{name} changed while it was being linked; run the job again on a copy")
+    if not table.cells.schema.equals(place.witness.cells.schema):
+        table = table_of_cells(name, shaped_like(place.witness.cells, table.cells))
+    return work(replace(table, name=name), place, *arguments)
+
+
+@dataclass(frozen=True)
+class _SomeRows(Rows):
+    in_file: list[Array]
+    share_ids: bool
+
+    def numbers(self, side: int) -> Array:
+        return self.in_file[side]
+
+    @cached_property
+    def ids(self) -> pa.ChunkedArray:
+        return self._ids_with_files if self.share_ids else self.own_ids
+
+
+@dataclass(frozen=True)
+class Files:
+    witnesses: list[Table]  # for each file; skipped_lines is that of all of it
+    starts: Array  # each file's first row, and the number of rows
+    id_columns: Sequence[str | None] = ()
+    share_ids: bool = False  # whether there are more than two, and two have an id in common
+
+    def side_of(self, rows: Array) -> Array:
+        return np.searchsorted(self.starts[1:-1], rows, side="right")
+
+    def some_rows(self, tables: list[Table], rows: Array, id_columns: Sequence[str | None] | None = None) -> Rows:
+        """Tables that have these rows of the files, under the ids that they have in the whole."""
+        runs = np.split(rows, np.cumsum([table.text.num_rows for table in tables])[:-1])
+        in_file = [run + (1 - start) for run, start in zip(runs, self.starts, strict=False)]
+        return _SomeRows(tables, id_columns or self.id_columns, in_file, self.share_ids)
+
+
+def _sample(table: Table, place: Place, shares: Array) -> pa.Table:
+    return taken(table.cells, mix(place.rows.astype(np.uint64), 1) / 2**64 <= shares[place.side])
+
+
+def _text_of(table: Table, place: Place, rows: Array) -> pa.Table:
+    return taken(table.text, rows[(rows >= place.start) & (rows < place.start + place.size)] - place.start)
 
 
 @dataclass(frozen=True)
 class Survey:
     pieces: list[Any]
     places: list[Place]
-    samples: list[Table]  # for each file; skipped_lines is that of the whole file
+    files: Files
     bytes: int
 
-    @cached_property
-    def ends(self) -> Array:
-        """The row after each piece."""
-        return np.array([place.start + place.rows for place in self.places], np.int64)
+    @property
+    def route(self) -> Route:
+        """From rows to their pieces."""
+        return by_range(np.array([place.start + place.size for place in self.places], np.int64))
 
-    @cached_property
-    def file_rows(self) -> list[int]:
-        return [sum(place.rows for place in self.places if place.side == side) for side in range(len(self.samples))]
+    @property
+    def rows(self) -> int:
+        return int(self.files.starts[-1])
 
-    def call(self, work: Callable[..., Any], at: int, *arguments: Any) -> Later:
-        """`work(table, place, *arguments)` on one piece, which is read anew: that costs less than keeping it."""
-        call = Later(on_piece, work, self.pieces[at], self.places[at], *arguments)
-        return call.named(work)
+    def parts(self, sizes: Sizes) -> int:
+        """How many tasks the rows need."""
+        return max(1, -(-self.rows // sizes.rows), -(-self.bytes // sizes.bytes))
 
-    def each(self, work: Callable[..., Any], *arguments: Any) -> list[Later]:
-        return [self.call(work, at, *arguments) for at in range(len(self.pieces))]
+    def each(self, work: Callable[..., Any], *arguments: Any, side: int | None = None) -> Parts:
+        """`work(table, place, *arguments)` on each piece, which is read anew: that costs less than keeping it."""
+        reading: Any = partial(on_piece, work)
+        reading.__name__ = work.__name__
+        calls = each(reading, self.pieces, self.places, *arguments)
+        return [call for call, place in zip(calls, self.places, strict=True) if side in (None, place.side)]
 
-
-def survey_of(runner: Runner, names: Sequence[str], files: Sequence[list[Any]], sizes: Sizes) -> Survey:
-    places: list[Place] = []
-    samples, total, size = [], 0, 0
-    for side, (name, pieces) in enumerate(zip(names, files, strict=True)):
-        quota = parts_for(sizes.sample, len(pieces)), parts_for(sizes.bytes, len(pieces))
-        looks = runner.values(f"reading {name}", [Later(_look, piece, *quota) for piece in pieces])
-        witness = witness_of(stack([look.witness for look in looks]))
-        starts = (total + running_total(np.array([look.rows for look in looks]))).tolist()
-        places += [
-            Place(side, start, look.rows, total, name, witness) for start, look in zip(starts, looks, strict=False)
+    def text_of(self, rows: Array, side: int) -> Table:
+        """Some rows of one file, in this order."""
+        order, witness = np.argsort(rows), self.files.witnesses[side]
+        calls = [
+            task(on_piece, _text_of, self.pieces[at], self.places[at], rows[order])
+            for at in np.unique(self.route(rows))
         ]
-        sample = table_of_cells(name, stack([shaped_like(witness, look.sample) for look in looks]))
-        samples.append(replace(sample, skipped_lines=sum(look.skipped_lines for look in looks)))
-        total, size = starts[-1], size + sum(look.bytes for look in looks)
-    if total > MOST_ROWS:
-        raise MfdmatchError(f"the input has {total:,} rows, and the limit is {MOST_ROWS:,}; link it in parts")
-    return Survey([piece for pieces in files for piece in pieces], places, samples, size)
+        return replace(witness, text=taken(joined([witness.text[:0], *values("reading", calls)]), np.argsort(order)))
+
+    def samples(self, sizes: Sizes) -> list[Table]:
+        """All of each file, while that is little; else an even sample."""
+        share = min(sizes.sample / max(self.rows, 1), sizes.sample_bytes / max(self.bytes, 1))
+        parts = values(
+            "sampling", self.each(_sample, np.maximum(share, _FEWEST_SAMPLED / np.diff(self.files.starts).clip(1)))
+        )
+        return [
+            table_of_cells(
+                file.name,
+                joined([part for part, place in zip(parts, self.places, strict=True) if place.side == side]),
+                skipped_lines=file.skipped_lines,
+            )
+            for side, file in enumerate(self.files.witnesses)
+        ]
+
+
+def survey_of(names: Sequence[str], files: Sequence[list[Any]]) -> Survey:
+    places, witnesses, starts, size = [], [], [0], 0
+    for side, (name, pieces) in enumerate(zip(names, files, strict=True)):
+        looks = values(f"reading {name}", each(_look, pieces))
+        cells, skipped = witness_of(stack([look.witness for look in looks])), sum(look.skipped_lines for look in looks)
+        witnesses.append(table_of_cells(name, cells, skipped_lines=skipped))
+        own = (starts[-1] + running_total(np.array([look.rows for look in looks]))).tolist()
+        places += [Place(side, start, look.rows, witnesses[side]) for start, look in zip(own, looks, strict=False)]
+        starts, size = [*starts, own[-1]], size + sum(look.bytes for look in looks)
+    if starts[-1] > MOST_ROWS:
+        raise MfdmatchError(f"the input has {starts[-1]:,} rows, and the limit is {MOST_ROWS:,}; link it in parts")
+    return Survey([piece for pieces in files for piece in pieces], places, Files(witnesses, np.array(starts)), size)

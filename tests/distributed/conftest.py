@@ -5,18 +5,12 @@ import pytest
 
 from datasets import people
 from mfdmatch.distributed import sizes
-from mfdmatch.distributed.tasks import Runner
 
 
 @pytest.fixture(autouse=True)
 def no_threads():
-    with dask.config.set(scheduler="sync"):
+    with dask.config.set({"scheduler": "sync", "dataframe.shuffle.method": "tasks"}):
         yield
-
-
-@pytest.fixture
-def runner():
-    return Runner(None)
 
 
 @pytest.fixture

@@ -50,6 +50,19 @@ def test_the_command_streams_one_file_in_input_order(client, source, few, shrink
     assert linked["cluster_id"].astype(int).tolist() == mfdmatch.link(source).cluster_ids.tolist()
 
 
+def test_the_command_takes_the_options_of_one_machine(client, source, few, shrink, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shrink(bytes=30_000)
+    mfdmatch.link(few[:500]).to_pandas().to_csv("earlier.csv", index=False)
+    for name, where in [("one", []), ("many", ["--scheduler", client.scheduler.address])]:
+        outputs = [f"--{kind}={name}-{kind}.csv" for kind in ("output", "pairs", "merged", "changes")]
+        options = ["--on", "first_name,surname,dob", "--previous", "earlier.csv", "--frozen"]
+        ran = CliRunner().invoke(cli, ["link", source, *options, *outputs, *where])
+        assert ran.exit_code == 0, ran.output
+    for kind in ("output", "pairs", "merged", "changes"):
+        assert (tmp_path / f"many-{kind}.csv").read_text() == (tmp_path / f"one-{kind}.csv").read_text()
+
+
 def test_a_frame_comes_back_from_the_cluster(client, few):
     linked = mfdmatch.link(dd.from_pandas(few, 2), scheduler=client)
     assert client.compute(linked).result()["cluster_id"].tolist() == mfdmatch.link(few).cluster_ids.tolist()

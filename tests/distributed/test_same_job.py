@@ -4,6 +4,7 @@ import errno
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import dask.dataframe as dd
 import numpy as np
@@ -13,40 +14,42 @@ import pytest
 
 import mfdmatch
 from datasets import people
-from mfdmatch.distributed import cells, link_files, link_frames, output
+from mfdmatch.distributed import cells, fitting, link_files, link_frames, output
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.tables import write_table
 
 
 def assert_same(linked, result):
     assert linked["cluster_id"].tolist() == result.cluster_ids.tolist()
-    # Of two spellings of one value, a task may compare another than the whole table would.
-    close = np.isclose(linked["match_score"], result.match_scores, atol=2e-3, equal_nan=True)
-    assert close.sum() >= 0.99 * len(close)
+    np.testing.assert_allclose(linked["match_score"], result.match_scores, atol=1.1e-4)  # the last digit's rounding
 
 
 def f1(data, cluster_ids):
     return pairwise(np.asarray(cluster_ids), data.entity, data.side).f1
 
 
-def test_a_model_fitted_on_a_stand_in_is_as_good(shrink, persons):
-    shrink(rows=4000, entries=6000, sample=5000)
-    linked = mfdmatch.link(dd.from_pandas(persons.tables[0], 3)).compute()
-    assert f1(persons, linked["cluster_id"]) > f1(persons, mfdmatch.link(persons.tables[0]).cluster_ids) - 0.004
+def test_the_whole_run_gives_the_same_clusters(shrink, persons):
+    shrink(rows=4000, entries=6000, leading=6000)
+    assert_same(mfdmatch.link(dd.from_pandas(persons.tables[0], 3)).compute(), mfdmatch.link(persons.tables[0]))
 
 
-def test_rare_duplicates_are_sought_out_across_shards(shrink):
+def test_rare_duplicates_are_sought_out_across_shards(shrink, monkeypatch):
     data = people.generate(replace(people.SHAPE, rows=24_000, cluster_size=1.01), seed=3)
-    shrink(rows=8000, entries=12_000, sample=5000)
-    assert f1(data, link_frames(data.tables).compute()["cluster_id"]) > 0.8
+    monkeypatch.setattr(fitting, "_seek", seek := Mock(wraps=fitting._seek))
+    shrink(rows=8000, entries=12_000, leading=12_000)
+    assert_same(link_frames(data.tables).compute(), mfdmatch.link(*data.tables))
+    assert seek.call_count == 1
 
 
-def test_two_files_fitted_on_a_stand_in(shrink):
-    data = people.generate(replace(people.SHAPE, rows=14_000, files=2, balance=3.0), seed=5)
-    shrink(rows=5000, entries=8000, sample=10_000)
-    linked = link_frames(data.tables).compute()
-    assert f1(data, linked["cluster_id"]) > f1(data, mfdmatch.link(*data.tables).cluster_ids) - 0.01  # few pairs
+def test_two_files_and_their_labels_teach_the_same(shrink):
+    data = people.generate(replace(people.SHAPE, rows=14_000, files=2, balance=1.1), seed=5)
+    unlabelled = mfdmatch.link(*data.tables)
+    doubtful = unlabelled.pairs.nsmallest(8, "match_score")
+    labels = [(a, b, "different") for a, b in zip(doubtful["left_id"], doubtful["right_id"], strict=True)]
+    result = mfdmatch.link(*data.tables, labels=labels)
+    assert result.outcome.model.scorer.correction
+    shrink(rows=7000, leading=6000)
+    assert_same(link_frames(data.tables, labels=labels).compute(), result)
 
 
 def test_with_one_model_the_clusters_are_the_same(shrink, persons):
@@ -78,7 +81,7 @@ def test_guarantees_and_labels_hold_across_shards(shrink, few):
     result = mfdmatch.link(table, **options)
     shrink(bytes=30_000, entries=300)
     linked = mfdmatch.link(dd.from_pandas(table, 4), **options).compute()
-    assert pairwise(linked["cluster_id"].to_numpy(), result.cluster_ids, None).f1 > 0.97  # ties may break otherwise
+    assert_same(linked, result)
     ids = linked["cluster_id"]
     assert ids[9] == ids[499] and ids[20] != ids[620] and ids[21] == ids[621]
     assert ids[3] == ids[300] == ids[599]
@@ -96,24 +99,12 @@ def test_a_giant_group_is_cut_but_its_likely_pairs_stay(shrink, few, tmp_path):
     assert pairwise(found, mfdmatch.link(few).cluster_ids, None).f1 > 0.99
 
 
-def test_two_files_are_written_as_on_one_machine(shrink, few, tmp_path):
-    files = [str(tmp_path / "left.csv"), str(tmp_path / "right.parquet")]
-    few[:400].assign(cluster_id="old").to_csv(files[0], index=False)
-    few[350:].rename(columns={"surname": "family"}).assign(id=range(250)).to_parquet(files[1], index=False)
-    result = mfdmatch.link(*files)
-    write_table(result.to_arrow(), tmp_path / "expected.csv")
-    shrink(bytes=20_000)
-    summary = link_files(files, str(tmp_path / "out.csv"), None, model=result)
-    found, expected = (pd.read_csv(tmp_path / name, dtype=str) for name in ("out.csv", "expected.csv"))
-    pd.testing.assert_frame_equal(found.drop(columns="match_score"), expected.drop(columns="match_score"))
-    assert summary.splitlines()[-3] == result.summary.splitlines()[-2]
-    assert summary.splitlines()[-2].startswith("verdict   expect")
-
-
 def test_one_to_one_holds_across_shards(shrink, few):
     shrink(bytes=20_000)
-    linked = link_frames([few[:400], few[300:]], cardinality="1:1").compute()
+    left, right = pd.concat([few[:400], few[380:400]]), pd.concat([few[300:], few[390:410]])
+    linked = link_frames([left, right], cardinality="1:1").compute()
     assert not linked.duplicated(["cluster_id", "source_file"]).any()
+    assert_same(linked, mfdmatch.link(left, right, cardinality="1:1"))
     assert linked["cluster_id"].duplicated().sum() >= 100
 
 
@@ -140,7 +131,7 @@ def test_a_dask_frame_keeps_its_index_types_and_partitions(few):
     frame = frame[(frame["age"] < 100) | (frame["age"] > 250)]  # which empties a partition
     linked = mfdmatch.link(frame)
     assert linked.divisions == frame.divisions
-    pd.testing.assert_frame_equal(linked.compute(), mfdmatch.link(frame.compute()).to_pandas(), atol=0.2)
+    pd.testing.assert_frame_equal(linked.compute(), mfdmatch.link(frame.compute()).to_pandas())
 
 
 def test_ids_are_checked_across_pieces(few):
@@ -157,9 +148,7 @@ def test_tiny_tables(shrink, names):
     assert_same(link_frames([table]).compute(), mfdmatch.link(table))
 
 
-@pytest.mark.parametrize(
-    "option", [{"pairs": "p.csv"}, {"report": "r.html"}, {"previous": "o.csv"}, {"threads": 2}, {"method": "serf"}]
-)
+@pytest.mark.parametrize("option", [{"overruled": "o.csv"}, {"report": "r.html"}, {"threads": 2}, {"method": "serf"}])
 def test_options_that_cannot_work_are_refused_by_name(option):
     with pytest.raises(MfdmatchError, match=f"--{next(iter(option))} .*does not work on a cluster"):
         link_files(["in.csv"], "out.csv", None, **option)
