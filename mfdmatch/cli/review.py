@@ -54,17 +54,22 @@ def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, re
         answers = AnswerFile(labels, rows)
         options["previous"] = options["previous"] and read_table(options["previous"])
 
+        can_relink = all(options[name] in (None, "auto") for name in _BEYOND_RELINK)
+
         def link_anew(marked: "Labels") -> Result:
             return link(*rows.tables, rules=rules, labels=as_triples(marked, rows), **options)
 
         def link_again(result: "LinkResult", marked: "Labels") -> Result:
-            if any(options[name] not in (None, "auto") for name in _BEYOND_RELINK):
+            if not can_relink:
                 return link_anew(marked)
             with use_threads(options["threads"]):
                 chosen, stages = Options(**{own.name: options[own.name] for own in fields(Options)}), Stages()
                 return Result(relink(result.outcome, marked, chosen, stages), stages, labels=marked)
 
         result = link_anew(answers.labels)
+        if can_relink and (teaching := result.outcome.teaching):
+            terminal.progress("getting ready to link again")
+            teaching.remember()
         terminal.progress("indexing the rows")
         return Session(result, answers, link_again)
 

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,21 +11,24 @@ from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys, pair_draws, pair_keys, pairs_of
 from mfdmatch.clustering.graph import connected_groups
 from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.comparing.vector import SIMILARITY
+from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.corpus import Corpus
-from mfdmatch.pipeline.fit import keys_for
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
-from mfdmatch.scoring.correction import SUREST, Learner, Pairs
+from mfdmatch.pipeline.remembered import Remembered
+from mfdmatch.scoring.correction import SUREST
 from mfdmatch.scoring.network import sigmoid
+from mfdmatch.scoring.readings import Answers, Learner, Pairs
 from mfdmatch.scoring.sample import ANCHORS, choose_anchors
-from mfdmatch.scoring.teacher import has_large_clusters, match_rates_of
+from mfdmatch.scoring.teacher import match_rates_of
 
 _SCORED_PAIRS = 2000  # from the result itself, which has the matches that are too rare to be among the anchors'
 _LEAST_SURE = 0.5  # the least log odds that a result's decision stands for
 _FEWEST_ANSWERS = 5  # fewer may all be exceptions that the person happens to know, and only hold as guarantees
-_NEW_KEYS_FROM = 1.15  # answers that raise the expected matches by this factor call for other candidates
+_FOUND_BY_KEYS = 0.6  # keys that find less of the new matches are joined by the neighbour search
+_MOST_ANSWERS = 5000  # to learn from; more would not move so few weights
+_ANSWERS_A_ROW = 2  # the most that the labels of one row count for
 
 
 def with_labels(corpus: Corpus, labels: Labels) -> Corpus:
@@ -55,7 +59,8 @@ class Teaching:
         pool = pool[self._comparer.allowed(pool)]
         self._pairs = pool[np.argsort(pair_draws(records, pool), kind="stable")]
         self._is_near, self._pool = np.isin(pair_keys(*self._pairs.T), near), self._described(self._pairs)
-        self._learner = Learner(self._pool, self._model.scorer.weights)
+        self._learner = Learner(self._pool, self._model.scorer.weights) if len(self._pairs) else None
+        self._remembered: Remembered | None = None
 
     def _described(self, pairs: Array) -> Pairs:
         compared, keys, cluster_of = (
@@ -71,40 +76,56 @@ class Teaching:
             compared, logits, np.where(together, final.clip(_LEAST_SURE, SUREST), final.clip(-SUREST, -_LEAST_SURE))
         )
 
-    def _answered(self, labels: Labels) -> tuple[Pairs, Array]:
+    def _answers(self, labels: Labels) -> Answers:
         """Those labels that are about pairs which could be candidates."""
         pairs, records = np.concatenate([labels.same, labels.different]), self._comparer.records
         across = (pairs[:, 0] < records.first_file) & (pairs[:, 1] >= records.first_file)
-        usable = (across | (not records.two_files)) & self._comparer.allowed(pairs)
-        return self._described(pairs[usable]), (np.arange(len(pairs)) < len(labels.same))[usable].astype(np.float64)
+        usable = np.flatnonzero((across | (not records.two_files)) & self._comparer.allowed(pairs))
+        usable = usable[:: len(usable) // _MOST_ANSWERS + 1]
+        # Taking one row out of a cluster labels it against every other, and is still one answer.
+        _, ends, uses = np.unique(pairs[usable], return_inverse=True, return_counts=True)
+        amounts = (_ANSWERS_A_ROW / uses[ends.reshape(-1, 2)].max(axis=1)).clip(0, 1)
+        return Answers(self._described(pairs[usable]), (usable < len(labels.same)).astype(np.float64), amounts)
 
     def _match_rates(self, chances: Array) -> Array:
         records, ends = self._comparer.records, self._pairs[self._is_near].ravel()
         partners = np.bincount(ends, np.repeat(chances[self._is_near], 2), self._anchors.max() + 1)[self._anchors]
         return np.array(match_rates_of(partners, self._anchors >= records.first_file))
 
+    @cached_property
+    def _is_candidate(self) -> Array:
+        keys, wanted = pair_keys(*self.unanswered.candidates.T), pair_keys(*self._pairs.T)
+        return np.append(keys, -1)[np.searchsorted(keys, wanted)] == wanted
+
     def corrected(self, labels: Labels) -> Model:
-        answered, answers = self._answered(labels)
-        if len(answers) < _FEWEST_ANSWERS or not len(self._pairs):
-            return self._model
-        (correction, after), before = self._learner.correction(answered, answers), sigmoid(self._pool.final)
-        rates = (self._model.match_rates + self._match_rates(after) - self._match_rates(before)).clip(0, 1)
-        scorer = self._model.scorer._replace(correction=correction)
+        answers, model = self._answers(labels), self._model
+        if answers.amounts.sum() < _FEWEST_ANSWERS or not self._learner:
+            return model
+        if not (correction := self._learner.correction(answers)):
+            return model
+        before, after = sigmoid(self._pool.final), sigmoid(correction.applied(self._pool.compared, self._pool.logits))
+        share, partners = (model.match_rates + self._match_rates(after) - self._match_rates(before)).clip(0, 1).tolist()
+        scorer = model.scorer._replace(correction=correction)
         scorer = scorer.screened(self._comparer, self._pairs, self._pool.compared) if scorer.screen else scorer
-        match_rates = float(rates[0]), float(rates[1])
-        model = replace(
-            self._model, scorer=scorer, match_rates=match_rates, large_clusters=has_large_clusters(match_rates)
-        )
-        if model.keys and after.sum() > _NEW_KEYS_FROM * before.sum():
-            similarity = self._pool.compared.facets[:, :, SIMILARITY]
-            importance = after @ similarity / after.sum() - similarity.mean(axis=0)
-            keys, recall = keys_for(self.unanswered.corpus, self._pairs, after, importance)
-            model = replace(model, keys=keys, key_recall=recall)
+        model = replace(model, scorer=scorer, match_rates=(share, partners))
+        if model.keys and not self.unanswered.blockers.neighbours:  # the keys were learned for other matches
+            found = self._is_candidate[after > 0.5]
+            if found.sum() < _FOUND_BY_KEYS * len(found):
+                return replace(model, key_recall=float(found.mean()))
         return model
+
+    def remember(self) -> None:
+        """Keep the candidates' comparisons from now on, for a job that will be linked again and again."""
+        self._remembered = Remembered(self.unanswered.corpus, self._model, self.unanswered.blockers)
+
+    def recall(self, blockers: Blockers) -> Remembered | None:
+        if self._remembered and self._remembered.blockers != blockers:
+            self._remembered = Remembered(self.unanswered.corpus, self._model, blockers)
+        return self._remembered
 
     def questions(self, labels: Labels, count: int, passed: Array | None = None) -> Array:
         """Pairs of records, the most telling first: none that labels or rules settle, or that were `passed` over."""
-        if not len(self._pairs):
+        if not self._learner:
             return no_pairs()
         clustering, (first, second) = self.unanswered.clustering, self._pairs.T
         forced = np.concatenate([labels.same, *(pairs for _, pairs in clustering.forced)])
@@ -114,4 +135,4 @@ class Teaching:
             pair_keys(sure[first], sure[second]), pair_keys(*sure[closed.T])
         )
         groups = np.where(settled, -1, pair_keys(clustering.cluster_of[first], clustering.cluster_of[second]))
-        return self._pairs[self._learner.questions(*self._answered(labels), groups, count)]
+        return self._pairs[self._learner.questions(self._answers(labels), groups, count)]

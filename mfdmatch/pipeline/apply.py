@@ -1,27 +1,33 @@
 """Apply a model: block, compare and score, connect, cluster."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
+from mfdmatch.pipeline.candidates import Blockers, choose_blockers, find_candidates
 from mfdmatch.pipeline.clusters import THRESHOLD, decide, doubts_about, plausible_components, verdict_on
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.pipeline.remembered import Remembered
 from mfdmatch.pipeline.scores import match_probabilities, score_pairs, without_vetoed
 from mfdmatch.pipeline.timing import Stages
 
+Recall = Callable[[Blockers], Remembered | None]
 
-def apply(corpus: Corpus, model: Model, options: Options, stages: Stages) -> Outcome:
+
+def apply(corpus: Corpus, model: Model, options: Options, stages: Stages, recall: Recall | None = None) -> Outcome:
     threshold = THRESHOLD if options.threshold is None else options.threshold
     if options.cardinality != "auto":
         model = replace(model, cardinality=options.cardinality)
     blockers = choose_blockers(options.blocker, model, corpus.job.records.size)
     with stages("candidates", "finding candidates"):
-        pairs = find_candidates(corpus, blockers)
+        known = recall(blockers) if recall else None
+        pairs = known.pairs if known else find_candidates(corpus, blockers)
     with stages("compare", f"comparing {len(pairs):,} pairs"):
-        scored, vetoed = without_vetoed(corpus.job, score_pairs(corpus, model, pairs), 0.0)
+        scored = known.scored(model) if known else score_pairs(corpus, model, pairs)
+        scored, vetoed = without_vetoed(corpus.job, scored, 0.0)
     with stages("decide", "weighing pairs against their rivals"):
         components = plausible_components(corpus, model, scored)
         compared = len(pairs)

@@ -30,6 +30,8 @@ CoreJudge = Callable[[Rivals, Array], Array]  # given also each node's core, the
 THRESHOLD = 0.4  # F1 is highest a little below even odds
 # For each pass that forms cores: its threshold, and the weight of unseen pairs (see Linker.link).
 _CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.03
+_ANSWERED_UNSEEN = 0.1
+_SOFTENING = 0.6  # a few answers are fitted too sharply for their chances to be averaged over a cluster
 
 
 def close_triangles(corpus: Corpus, model: Model, components: Components) -> Components:
@@ -85,6 +87,22 @@ def _disputed_pairs(job: Job, components: Components, chances: Array) -> Array:
     return np.flatnonzero(waits[graph.pairs].any(axis=1))
 
 
+def _decide_as_answered(job: Job, components: Components, threshold: float, cardinality: str) -> Clustering:
+    """By the pairs' own chances. The networks would undo what answers taught, since they judge by the usual table."""
+    bar = float(np.log((threshold + 1e-9) / (1 + 1e-9 - threshold)))
+    softened = sigmoid(bar + _SOFTENING * (components.scores - bar))
+
+    def link(linker: Linker) -> Array:
+        if len(waiting := _disputed_pairs(job, components, softened)):
+            held_back, safe = softened.copy(), _CORE_PASSES[-1][0]
+            held_back[waiting] = np.minimum(softened[waiting], safe - 0.01)
+            linker.link(held_back, max(safe, threshold), _ANSWERED_UNSEEN)
+        linker.link(softened, threshold, _ANSWERED_UNSEEN)
+        return sigmoid(components.scores)
+
+    return settle(job, components, threshold, cardinality, link)
+
+
 def decide(
     corpus: Corpus, model: Model, components: Components, threshold: float, judge_cores: CoreJudge | None = None
 ) -> Clustering:
@@ -92,6 +110,8 @@ def decide(
 
     `judge_cores` stands in for the model's network while that is being fitted.
     """
+    if model.scorer.correction and model.scorer.correction.overturns:
+        return _decide_as_answered(corpus.job, components, threshold, model.cardinality)
     chances = sigmoid(predict(model.refine, pair_features(corpus, model, components)))
 
     def link(linker: Linker) -> Array:

@@ -40,4 +40,5 @@ def answered(teaching: Teaching, labels: Labels, options: Options, stages: Stage
     """`labels` are pairs of records."""
     with stages("fit", "learning from the labels"):
         model = teaching.corrected(labels)
-    return replace(apply(with_labels(teaching.unanswered.corpus, labels), model, options, stages), taught_by=teaching)
+    corpus = with_labels(teaching.unanswered.corpus, labels)
+    return replace(apply(corpus, model, options, stages, teaching.recall), taught_by=teaching)

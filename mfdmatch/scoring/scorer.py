@@ -27,6 +27,10 @@ class Scorer(NamedTuple):
         logits = score(self.weights, compared)
         if self.interactions and len(hopeful := np.flatnonzero(logits > HOPELESS)):
             logits[hopeful] = self.interactions.log_odds(compared.take(hopeful), logits[hopeful])
+        return self.corrected(compared, logits)
+
+    def corrected(self, compared: Compared, logits: Array) -> Array:
+        """The last steps of `log_odds`. They may overwrite `logits`."""
         if self.correction:
             logits = self.correction.applied(compared, logits)
         logits[compared.incomparable()] = HOPELESS
@@ -45,7 +49,8 @@ class Scorer(NamedTuple):
         """With a screen that is fitted to these pairs."""
         table, bias = self.weights
         if self.correction:
-            table, bias = table + self.correction.weights.table, bias + self.correction.weights.bias
+            kept, added = 1 + self.correction.slope, self.correction.weights
+            table, bias = kept * table + added.table, kept * bias + added.bias
         states = glance(comparer.records, comparer.rarity, comparer.how, pairs)
         evidence = evidence_by_comparison(Weights(table, bias), compared)
         return self._replace(screen=fit_screen(states, evidence, bias, self.log_odds(compared)))

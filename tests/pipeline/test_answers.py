@@ -8,6 +8,9 @@ from datasets import people
 from datasets.shape import Shape
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.pipeline.options import Options
+from mfdmatch.pipeline.relink import relink
+from mfdmatch.pipeline.timing import Stages
 from mfdmatch.review.labels import as_triples
 
 
@@ -88,3 +91,47 @@ def test_answers_never_join_rows_that_have_nothing_to_compare():
     table = pd.DataFrame({"name": [*["Ada", "Bo", "Cyrus", "Dee", "Eleanor", "Fitz", "Gus", "Hal"], "", ""]})
     clusters = mfdmatch.link(table, labels=[(1, other, "same") for other in range(2, 8)]).cluster_ids
     assert len(set(clusters[-2:]) | {clusters[0]}) == 3
+
+
+@pytest.fixture(scope="module")
+def readings():
+    """Several stations time each event. Only the time tells the events apart, and never exactly."""
+    rng = np.random.default_rng(0)
+    event = rng.integers(0, 150, 500)
+    seconds = rng.integers(0, 3e8, 150)[event] + rng.integers(0, 20, 500)
+    table = {"time": pd.to_datetime(seconds, unit="s").astype(str), "station": rng.choice(list("ABCDEF"), 500)}
+    noise = {name: rng.uniform(1, 90, 500).round(1) for name in ("depth", "size")}
+    return pd.DataFrame({"id": range(500), **table, **noise}), event
+
+
+def test_answers_find_the_quantity_that_decides_and_a_saved_model_keeps_it(readings, tmp_path):
+    table, event = readings
+    result = mfdmatch.link(table, judge=judge_by(event), questions=30)
+    assert result.outcome.model.scorer.correction and pairwise(result.cluster_ids, event).f1 > 0.85
+    result.save(tmp_path / "events.model")
+    labels = as_triples(result.labels, result.outcome.job.rows)
+    again = mfdmatch.link(table, model=tmp_path / "events.model", labels=labels)
+    assert again.cluster_ids.tolist() == result.cluster_ids.tolist()
+
+
+def test_remembered_comparisons_give_the_same_scores(orders):
+    result = mfdmatch.link(orders[0], judge=judge_by(orders[1]), questions=30)
+    result.outcome.teaching.remember()
+    again = relink(result.outcome, result.labels, Options(), Stages()).clustering
+    np.testing.assert_array_equal(again.scored.scores, result.outcome.clustering.scored.scores)
+
+
+def test_thousands_of_labels_teach_too(orders):
+    table, customer = orders
+    first, second = np.triu_indices(300, 1)
+    same = customer[first] == customer[second]
+    chosen = np.flatnonzero(same | (np.arange(len(same)) % 20 == 0))
+    labels = [(int(first[at]), int(second[at]), "same" if same[at] else "different") for at in chosen]
+    assert pairwise(mfdmatch.link(table, labels=labels).cluster_ids[300:], customer[300:]).f1 > 0.8
+
+
+def test_taking_a_row_out_of_a_large_cluster_is_one_answer():
+    data = people.generate(Shape(rows=400, cluster_size=40, distribution="fixed"), seed=2)
+    rows = data.tables[0][data.entity == data.entity[0]].drop_duplicates(keep=False).index + 1
+    result = mfdmatch.link(data.tables[0], labels=[(rows[0], other, "different") for other in rows[1:]])
+    assert len(rows) > 15 and result.outcome.model.scorer.correction is None
