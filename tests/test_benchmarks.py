@@ -8,7 +8,7 @@ import pytest
 import benchmarks
 
 MODULES = [module.name for module in pkgutil.walk_packages(benchmarks.__path__, "benchmarks.")]
-BENCH_EXTRAS = {"matplotlib", "splink", "duckdb", "skrub", "string_grouper"}
+BENCH_EXTRAS = {"matplotlib", "splink", "duckdb", "skrub", "string_grouper", "dedupe"}
 
 
 @pytest.mark.parametrize("name", MODULES)
