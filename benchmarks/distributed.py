@@ -1,5 +1,6 @@
 """Link one dataset on a local Dask cluster, and measure the whole cluster."""
 
+import logging
 import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,14 +11,21 @@ import psutil
 from distributed import Client, LocalCluster
 
 from benchmarks import markdown
-from benchmarks.folders import EXISTING_FOLDER, Folder
+from benchmarks.folders import EXISTING_FOLDER, Folder, read_text
 from benchmarks.processes import describe_stages, f1_of, link_command, measure
 
 
-def _traffic(dask_worker: Any) -> tuple[int, int]:
-    """The bytes that a worker has sent to others, and those that it has spilled to disk."""
+def _traffic(dask_worker: Any) -> tuple[int, int, int]:
+    """The bytes that a worker has put into shuffles, sent to others besides, and spilled to disk."""
+    shuffled = sum(size for key, size in dask_worker.digests_total.items() if key[-2:] == ("p2p-shards", "bytes"))
     spilled = dask_worker.data.cumulative_metrics["disk-write", "bytes"]
-    return dask_worker.transfer_outgoing_bytes_total, int(spilled)
+    return int(shuffled), dask_worker.transfer_outgoing_bytes_total, int(spilled)
+
+
+def _agreement(first: Path, second: Path) -> str:
+    ours, theirs = (read_text(path, ["cluster_id", "match_score"]) for path in (first, second))
+    ids, scores = (ours != theirs).sum()[["cluster_id", "match_score"]]
+    return f"Of {len(ours):,} rows, {ids:,} differ from one process in cluster_id, and {scores:,} in match_score."
 
 
 def _cpu_seconds(processes: list[psutil.Process]) -> float:
@@ -40,7 +48,7 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
     """Link the dataset in the folder DATASET, and print time, traffic, memory and F1."""
     folder, peaks, done = Folder(dataset), [0], threading.Event()
     with TemporaryDirectory() as scratch:
-        out = Path(scratch, "out.csv")
+        out, other = Path(scratch, "out.csv"), Path(scratch, "single.csv")
         with (
             LocalCluster(
                 host="127.0.0.1",
@@ -48,6 +56,7 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
                 threads_per_worker=1,
                 memory_limit=memory,
                 local_directory=scratch,
+                silence_logs=logging.ERROR,
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             ) as cluster,
@@ -62,15 +71,16 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
             if not all(process.is_running() for process in own):
                 raise click.ClickException("a worker was restarted, most likely for passing its memory limit")
             cpu_seconds = run.cpu_seconds + _cpu_seconds(everyone) - before
-            sent, spilled = (sum(counts) / 1e9 for counts in zip(*client.run(_traffic).values(), strict=True))
-        markdown.header("run", "seconds", "CPU seconds", "GB between workers", "GB spilled", "peak MB", "F1")
+            traffic = [f"{sum(counts) / 1e9:.2f}" for counts in zip(*client.run(_traffic).values(), strict=True)]
+        markdown.header("run", "seconds", "CPU seconds", "GB shuffled", "GB fetched", "GB spilled", "peak MB", "F1")
         peak = f"worker {max(peaks) / 1e6:,.0f}, client {run.megabytes:,.0f}"
-        figures = f"{run.seconds:.1f}", f"{cpu_seconds:.1f}", f"{sent:.2f}", f"{spilled:.2f}"
+        figures = f"{run.seconds:.1f}", f"{cpu_seconds:.1f}", *traffic
         markdown.row(f"{workers} workers", *figures, peak, f"{f1_of(out, folder):.4f}")
         if single:
-            alone = measure(link_command(folder, out, rules), timeout)
-            figures = f"{alone.seconds:.1f}", f"{alone.cpu_seconds:.1f}", "", ""
-            markdown.row("one process", *figures, f"{alone.megabytes:,.0f}", f"{f1_of(out, folder):.4f}")
+            alone = measure(link_command(folder, other, rules), timeout)
+            figures = f"{alone.seconds:.1f}", f"{alone.cpu_seconds:.1f}", "", "", ""
+            markdown.row("one process", *figures, f"{alone.megabytes:,.0f}", f"{f1_of(other, folder):.4f}")
+            click.echo(f"\n{_agreement(out, other)}")
     click.echo(f"\nSeconds by stage: {describe_stages(run)}")
 
 

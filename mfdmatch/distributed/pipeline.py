@@ -90,7 +90,7 @@ def _apply(shards: Shards, model: Model, options: Options, stages: Stages) -> Ap
         (forced,), pairs = keep("following the rules", forced), host_pairs(shards, candidates)
         del candidates  # the workers free what nothing here refers to
     with stages("compare", "comparing pairs"):
-        scores = score_candidates(shards, held, pairs, focusing=not blockers.kmeans)
+        scores = score_candidates(shards, held, pairs)
         del pairs
     with stages("groups", "connecting groups"):
         grouping = find_groups(shards, scores.parts, forced, threshold)

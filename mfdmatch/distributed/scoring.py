@@ -52,25 +52,23 @@ def _guests(pairs: Array) -> Array:
 
 
 def _score(
-    keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting, vetoing: bool, focusing: bool
-) -> tuple[pa.Table, int, Tally]:
+    keys: Array, own: pa.Table, guests: pa.Table, model: Model, setting: Setting, vetoing: bool
+) -> tuple[pa.Table, Tally]:
     batches = max(
         parts_for(own.num_rows + guests.num_rows, setting.sizes.rows),
         parts_for(own.nbytes + guests.nbytes, 2 * setting.sizes.bytes),
     )
-    parts, compared, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], 0, Tally()
+    parts, overruled = [table_of(pair=keys[:0], score=np.empty(0, np.float32))], Tally()
     for part in np.array_split(keys[np.argsort(hosts_of(keys))], min(batches, len(keys))) if len(keys) else ():
         found = [rows_with(own, "record", sorted_unique(hosts_of(part))), rows_with(guests, "record", _guests(part))]
         rows = sorted_by(joined(found), "record")
         corpus, records = setting.corpus(rows, model.frequencies), column(rows, "record")
         pairs = places_in(records, pairs_of(np.sort(part)))
-        if focusing and corpus.job.focus is not None:
-            pairs = pairs[corpus.job.focus[pairs].any(axis=1)]
-        scored, compared = score_pairs(corpus, model, pairs), compared + len(pairs)
+        scored = score_pairs(corpus, model, pairs)
         scored, vetoed = without_vetoed(corpus.job, scored, 0.0) if vetoing else (scored, [])
         parts.append(table_of(pair=pair_keys(*records[scored.pairs].T), score=scored.scores))
         overruled += tally(vetoed)
-    return joined(parts), compared, overruled
+    return joined(parts), overruled
 
 
 def host_pairs(shards: Shards, candidates: Parts) -> Parts:
@@ -79,12 +77,9 @@ def host_pairs(shards: Shards, candidates: Parts) -> Parts:
     return keep("finding candidates", each(_distinct, hosted))[0]
 
 
-def score_candidates(
-    shards: Shards, model: Delayed, pairs: Parts, vetoing: bool = True, focusing: bool = False
-) -> Scores:
-    """`vetoing` drops the pairs that break a guarantee, and `focusing` those with no record in focus."""
-    calls = each(
-        _score, pairs, shards.rows, shards.fetch(each(_guests, pairs)), model, shards.shared, vetoing, focusing
-    )
-    parts, counts, tallies = keep("comparing pairs", *unzipped(calls, 3))
-    return Scores(parts, sum(values("counting pairs", counts)), sum(values("counting pairs", tallies), Counter()))
+def score_candidates(shards: Shards, model: Delayed, pairs: Parts, vetoing: bool = True) -> Scores:
+    """`vetoing` drops the pairs that break a guarantee."""
+    compared, guests = sum(values("counting pairs", each(len, pairs))), shards.fetch(each(_guests, pairs))
+    calls = each(_score, pairs, shards.rows, guests, model, shards.shared, vetoing)
+    parts, tallies = keep(f"comparing {compared:,} pairs", *unzipped(calls, 2))
+    return Scores(parts, compared, sum(values("counting pairs", tallies), Counter()))

@@ -56,7 +56,7 @@ def test_groups_across_buckets_are_the_connected_components(shape):
 def test_a_skewed_key_is_split_evenly_and_loses_no_pair():
     rng, size, key = np.random.default_rng(2), 6000, Key((), -1, 3)
     entries = np.where(rng.random(size) < 0.7, 1, rng.integers(0, 900, size)) << size.bit_length() | np.arange(size)
-    parts = spread(table_of(entry=entries), 4)
+    parts = spread(table_of(entry=entries.astype(np.uint64) * 2 + 1), 4)
     found = joined(values("", keyed.pairs_by(parts, key, size, -1, 1000)))
     assert set(column(found, "pair")) == set(window_pairs(np.sort(entries), key, size.bit_length(), -1))
     assert max(map(len, values("", shuffle.in_order(parts, size, 1000)))) < 1400
