@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, mix, packed_keys
+from mfdmatch.columns.distinct import Numbering, mix, packed_keys, sorted_unique
 from mfdmatch.tables.arrow import to_arrow, to_numpy
 
 
@@ -41,13 +41,17 @@ def sorted_by(table: pa.Table, name: str) -> pa.Table:
     return taken(table, keys[np.append(True, np.diff(keys >> 32) > 0)].astype(np.int32))
 
 
+def distinct(table: pa.Table, name: str) -> Array:
+    return sorted_unique(column(table, name).copy())
+
+
 def hashed(values: Array) -> Array:
     return mix(values.astype(np.uint64), 1)
 
 
-def places_in(distinct: Array, values: Array) -> Array:
-    """Where each value is in an array, or -1. Hashing is several times faster than a binary search."""
-    return Numbering(hashed(distinct)).find(hashed(values.ravel())).reshape(values.shape)
+def places_in(known: Array, values: Array) -> Array:
+    """Where each value is among distinct ones, or -1. Hashing is several times faster than a binary search."""
+    return Numbering(hashed(known)).find(hashed(values.ravel())).reshape(values.shape)
 
 
 def rows_with(table: pa.Table, name: str, values: Array) -> pa.Table:

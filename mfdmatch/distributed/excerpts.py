@@ -6,9 +6,8 @@ from functools import cached_property
 import pyarrow as pa
 from dask.delayed import Delayed
 
-from mfdmatch.distributed.arrays import column, places_in, sorted_by
+from mfdmatch.distributed.arrays import column, distinct, places_in, sorted_by
 from mfdmatch.distributed.deciding import Decided, outcome_of
-from mfdmatch.distributed.numbering import distinct
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.tasks import Parts, each, keep

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.clustering.graph import connected_groups
-from mfdmatch.distributed.arrays import column, places_in, sorted_by, table_of, with_columns
+from mfdmatch.distributed.arrays import column, places_in, sorted_by, taken, with_columns
 from mfdmatch.distributed.excerpts import Excerpts
 from mfdmatch.distributed.numbering import changed_links, links_of
 from mfdmatch.distributed.shards import Shards
@@ -20,8 +20,8 @@ from mfdmatch.results.frozen import Frozen, FrozenChanges
 from mfdmatch.results.previous import Previous
 
 
-def _new_records(records: Array, earlier: pa.Table) -> pa.Table:
-    return table_of(record=np.unique(records[column(earlier, "old") < 0]))
+def _new_records(records: pa.Table, earlier: pa.Table) -> pa.Table:
+    return sorted_by(taken(records, column(earlier, "old") < 0), "record")
 
 
 def _focused(rows: pa.Table, new: pa.Table) -> pa.Table:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array
 from mfdmatch.columns.distinct import running_total
-from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, table_of, taken, with_columns
+from mfdmatch.distributed.arrays import column, distinct, joined, places_in, rows_with, table_of, taken, with_columns
 from mfdmatch.distributed.shuffle import added_up, fetch, shuffle
 from mfdmatch.distributed.survey import Survey
 from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
@@ -74,10 +73,6 @@ def _clusters(links: pa.Table, settled: pa.Table) -> tuple[pa.Table, tuple[int, 
 def _number(clusters: pa.Table, next_id: int, before: int) -> pa.Table:
     ids, starts = with_new_ids(column(clusters, "heir"), next_id), running_total(column(clusters, "rows"))[:-1]
     return table_of(first=column(clusters, "first"), cluster_id=ids, before=(before + starts).astype(np.int32))
-
-
-def distinct(rows: pa.Table, name: str) -> Array:
-    return np.unique(column(rows, name))
 
 
 def _with_ids(rows: pa.Table, ids: pa.Table) -> pa.Table:

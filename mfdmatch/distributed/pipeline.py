@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array
-from mfdmatch.distributed.arrays import column, rows_with, with_columns
+from mfdmatch.distributed.arrays import column, distinct, rows_with, with_columns
 from mfdmatch.distributed.cells import cell_pairs
 from mfdmatch.distributed.deciding import Decided, decide_groups
 from mfdmatch.distributed.excerpts import Excerpts
@@ -104,9 +102,9 @@ def _with_cardinality(model: Model, options: Options) -> Model:
     return model if options.cardinality == "auto" else replace(model, cardinality=options.cardinality)
 
 
-def _for_each_row(records: Array, clusters: pa.Table, place: Place, earlier: pa.Table | None) -> pa.Table:
+def _for_each_row(records: pa.Table, clusters: pa.Table, place: Place, earlier: pa.Table | None) -> pa.Table:
     olds = {name: column(earlier, name) for name in earlier.column_names} if earlier is not None else {}
-    return with_columns(rows_with(clusters, "record", records), row=place.rows, **olds)
+    return with_columns(rows_with(clusters, "record", column(records, "record")), row=place.rows, **olds)
 
 
 def run(sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
@@ -128,7 +126,7 @@ def run(sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
         model = _with_cardinality(request.model or fit_on_cluster(shards, options, decide), options)
     applied = _apply(shards, model, options, stages)
     with stages("number", "numbering clusters"):
-        clusters, held = shards.fetch(each(np.unique, shards.records), applied.excerpts.decided.clusters), None
+        clusters, held = shards.fetch(each(distinct, shards.records, "record"), applied.excerpts.decided.clusters), None
         (rows,) = keep(
             "numbering clusters", each(_for_each_row, shards.records, clusters, survey.places, earlier and earlier.rows)
         )

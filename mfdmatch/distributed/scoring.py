@@ -11,7 +11,7 @@ from dask.delayed import Delayed
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, sorted_by, table_of
+from mfdmatch.distributed.arrays import column, distinct, joined, places_in, rows_with, sorted_by, table_of
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import Route, shuffle
@@ -43,10 +43,6 @@ def _host_shards(route: Route, pairs: Array) -> Array:
     return route(hosts_of(pairs))
 
 
-def _distinct(pairs: pa.Table) -> Array:
-    return sorted_unique(column(pairs, "pair").copy())
-
-
 def _guests(pairs: Array) -> Array:
     return sorted_unique((pairs >> 32 ^ pairs).astype(np.int32) ^ hosts_of(pairs))
 
@@ -74,7 +70,7 @@ def _score(
 def host_pairs(shards: Shards, candidates: Parts) -> Parts:
     """For each shard, the distinct pairs that it will score."""
     hosted = shuffle(candidates, "pair", partial(_host_shards, shards.layout.route), shards.layout.shards)
-    return keep("finding candidates", each(_distinct, hosted))[0]
+    return keep("finding candidates", each(distinct, hosted, "pair"))[0]
 
 
 def score_candidates(shards: Shards, model: Delayed, pairs: Parts, vetoing: bool = True) -> Scores:

@@ -11,7 +11,7 @@ from dask.delayed import Delayed
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
 from mfdmatch.columns.records import distinct_rows, record_hashes
-from mfdmatch.distributed.arrays import column, joined, places_in, sorted_by, table_of, taken, with_columns
+from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.setting import Setting, value_columns, value_keys
 from mfdmatch.distributed.shuffle import Route, by_hash, fetch, shuffle
 from mfdmatch.distributed.survey import Place, Survey
@@ -57,7 +57,7 @@ class Shards:
     shared: Delayed  # the same on the workers
     layout: Layout
     rows: Parts  # for each shard, its records as a travelling table
-    records: Parts  # for each piece, its rows' records
+    records: Parts  # for each piece, each row's `record`
     values: Array  # for each column, how many distinct ones it has
     unparsed: Unparsed
 
@@ -132,12 +132,12 @@ def _number(rows: pa.Table, arrivals: pa.Table, shard: int, layout: Layout) -> t
     )
 
 
-def _records_of(arrivals: pa.Table, leaders: Array) -> Array:
-    return column(arrivals, "record")[places_in(column(arrivals, "row"), leaders)]
+def _records_of(arrivals: pa.Table, leaders: Array) -> pa.Table:
+    return rows_with(arrivals, "row", leaders).select(["record"])
 
 
-def _labelled_records(records: Array, place: Place, rows: Array) -> Array:
-    return records[rows[(rows >= place.start) & (rows < place.start + place.size)] - place.start]
+def _labelled_records(records: pa.Table, place: Place, rows: Array) -> Array:
+    return column(records, "record")[place.places_of(rows)]
 
 
 def _added_up(parts: list[Unparsed]) -> Unparsed:

@@ -38,7 +38,8 @@ def by_range(ends: Array) -> Route:
 
 def _parcels(tables: dict[int, pa.Table], source: int) -> pd.DataFrame:
     """Dask shuffles DataFrames. With a whole table in each row, any schema travels as it is, and in order."""
-    packed = pd.array([pickle.dumps(table, 5) for table in tables.values()], pd.ArrowDtype(pa.large_binary()))
+    pickles = pa.array([pickle.dumps(table, 5) for table in tables.values()], pa.large_binary())
+    packed = pd.arrays.ArrowExtensionArray(pickles)
     return pd.DataFrame({"to": np.fromiter(tables, np.int64), "source": source, "table": packed})
 
 

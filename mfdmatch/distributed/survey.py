@@ -61,6 +61,10 @@ class Place(NamedTuple):
     def rows(self) -> Array:
         return np.arange(self.start, self.start + self.size, dtype=np.int32)
 
+    def places_of(self, rows: Array) -> Array:
+        """Of those of these rows that are here."""
+        return rows[(rows >= self.start) & (rows < self.start + self.size)] - self.start
+
 
 def on_piece(work: Callable[..., Any], piece: Any, place: Place, *arguments: Any) -> Any:
     table, name = open_piece(piece), place.witness.name
@@ -106,7 +110,7 @@ def _sample(table: Table, place: Place, shares: Array) -> pa.Table:
 
 
 def _text_of(table: Table, place: Place, rows: Array) -> pa.Table:
-    return taken(table.text, rows[(rows >= place.start) & (rows < place.start + place.size)] - place.start)
+    return taken(table.text, place.places_of(rows))
 
 
 @dataclass(frozen=True)
