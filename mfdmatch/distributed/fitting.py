@@ -18,16 +18,17 @@ from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import packed_keys, running_total
 from mfdmatch.columns.frequencies import Frequencies
 from mfdmatch.distributed.arrays import column, joined, places_in, sorted_by, table_of
+from mfdmatch.distributed.candidates import find_pairs
 from mfdmatch.distributed.counting import count_values
 from mfdmatch.distributed.deciding import Decided, outcome_of
-from mfdmatch.distributed.keyed import keyed_pairs
-from mfdmatch.distributed.scoring import host_pairs, score_candidates
+from mfdmatch.distributed.scoring import score_candidates
 from mfdmatch.distributed.search import index_shards, neighbours
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import in_order
 from mfdmatch.distributed.tasks import Parts, each, keep, shared, task, values
 from mfdmatch.pipeline.answers import Teaching, some_likely
+from mfdmatch.pipeline.candidates import Blockers, choose_blockers
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.fit import fit, sought_ranks
 from mfdmatch.pipeline.job import Labels
@@ -85,8 +86,17 @@ def _fit(corpus: _StandIn, cardinality: str) -> Model:
     return fit(corpus, cardinality, seek=lambda _, prior: corpus.seek(prior))
 
 
-def _correct(corpus: _StandIn, model: Model, clusters: pa.Table, known: pa.Table) -> Model:
-    return Teaching(outcome_of(corpus, model, clusters, known)).corrected(corpus.job.labels)
+def _among(pairs: Array, records: Array) -> Array:
+    ends = places_in(records, pairs_of(pairs))
+    return pair_keys(*ends[(ends >= 0).all(axis=1)].T)
+
+
+def _correct(
+    corpus: _StandIn, model: Model, clusters: pa.Table, known: pa.Table, *candidates: Array, blockers: Blockers
+) -> Model:
+    unanswered = replace(outcome_of(corpus, model, clusters, known), blockers=blockers)
+    vars(unanswered)["candidates"] = pairs_of(np.sort(np.concatenate(candidates)))  # or it would block the stand-in
+    return Teaching(unanswered).corrected(corpus.job.labels)
 
 
 def _fit_whole(parts: list[pa.Table], setting: Setting, options: Options) -> Model:
@@ -110,7 +120,7 @@ def _at_ranks(entries: Array, start: int, ranks: Array) -> Array:
 
 def _seek(shards: Shards, prior: Model) -> Array:
     model, doing = shared(prior), "looking for duplicates to learn from"
-    scores = score_candidates(shards, model, host_pairs(shards, keyed_pairs(shards, model, prior.keys)[0]), False)
+    scores = score_candidates(shards, model, find_pairs(shards, model, Blockers(prior.keys))[0], False)
     (runs,) = keep(doing, in_order(each(_best_first, scores.parts), scores.compared, shards.setting.sizes.entries))
     starts = running_total(np.array(values(doing, each(len, runs)))).tolist()
     return np.concatenate(values(doing, each(_at_ranks, runs, starts, sought_ranks(starts[-1], shards.layout.total))))
@@ -150,9 +160,11 @@ def fit_on_cluster(shards: Shards, options: Options, decide: Callable[[Shards, M
     decided, held = decide(shards.with_setting(replace(setting, labels=Labels.none())), model), shared(model)
     likely = some_likely(*map(np.concatenate, zip(*values(doing, each(_likely, decided.known)), strict=True)))
     asked, known = [setting.labels.same, setting.labels.different, pairs_of(likely)], decided.known_by_shard(shards)
-    return answered(
-        _correct,
-        held.frequencies,
-        asked,
-        lambda wanted: [held, *shards.fetch(wanted, decided.clusters), *shards.fetch(wanted, known)],
-    )
+    blockers = choose_blockers(options.blocker, model, layout.total)
+    pairs = find_pairs(shards, held, blockers)[0]
+
+    def facts(wanted: Parts) -> Parts:
+        about = (*shards.fetch(wanted, decided.clusters), *shards.fetch(wanted, known))
+        return [held, *about, *each(_among, pairs, *wanted)]
+
+    return answered(partial(_correct, blockers=blockers), held.frequencies, asked, facts)

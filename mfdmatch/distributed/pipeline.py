@@ -9,19 +9,18 @@ from typing import Any
 import pyarrow as pa
 
 from mfdmatch.distributed.arrays import column, distinct, rows_with, with_columns
-from mfdmatch.distributed.cells import cell_pairs
+from mfdmatch.distributed.candidates import find_pairs
 from mfdmatch.distributed.deciding import Decided, decide_groups
 from mfdmatch.distributed.excerpts import Excerpts
 from mfdmatch.distributed.fitting import fit_on_cluster
 from mfdmatch.distributed.frozen import focused, freeze
 from mfdmatch.distributed.groups import Grouping, find_groups
 from mfdmatch.distributed.ids import find_labels, with_ids
-from mfdmatch.distributed.keyed import keyed_pairs
 from mfdmatch.distributed.numbering import Numbered, number_clusters
 from mfdmatch.distributed.pieces import cut, is_path
 from mfdmatch.distributed.previous import find_earlier
 from mfdmatch.distributed.request import Request
-from mfdmatch.distributed.scoring import host_pairs, score_candidates
+from mfdmatch.distributed.scoring import score_candidates
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards, make_shards
 from mfdmatch.distributed.survey import Place, Survey, survey_of
@@ -82,14 +81,11 @@ def _apply(shards: Shards, model: Model, options: Options, stages: Stages) -> Ap
     threshold = THRESHOLD if options.threshold is None else options.threshold
     with stages("candidates", "finding candidates"):
         blockers, held = choose_blockers(options.blocker, model, shards.layout.total), shared(model)
-        candidates, forced = keyed_pairs(shards, held, blockers.keys)
-        if blockers.neighbours or blockers.kmeans:
-            candidates += cell_pairs(shards, held, blockers._replace(keys=()))
-        (forced,), pairs = keep("following the rules", forced), host_pairs(shards, candidates)
-        del candidates  # the workers free what nothing here refers to
+        pairs, forced = find_pairs(shards, held, blockers)
+        (forced,) = keep("following the rules", forced)
     with stages("compare", "comparing pairs"):
         scores = score_candidates(shards, held, pairs)
-        del pairs
+        del pairs  # the workers free what nothing here refers to
     with stages("groups", "connecting groups"):
         grouping = find_groups(shards, scores.parts, forced, threshold)
     with stages("cluster", "clustering"):
