@@ -26,7 +26,7 @@ from mfdmatch.scoring.teacher import match_rates_of
 _SCORED_PAIRS = 2000  # from the result itself, which has the matches that are too rare to be among the anchors'
 _LEAST_SURE = 0.5  # the least log odds that a result's decision stands for
 _FEWEST_ANSWERS = 5  # fewer may all be exceptions that the person happens to know, and only hold as guarantees
-_FOUND_BY_KEYS = 0.6  # keys that find less of the new matches are joined by the neighbour search
+_FOUND_BY_KEYS = 0.7  # of the records that now have matches; keys that reach fewer are joined by the neighbour search
 _MOST_ANSWERS = 5000  # to learn from; more would not move so few weights
 _ANSWERS_A_ROW = 2  # the most that the labels of one row count for
 
@@ -101,7 +101,8 @@ class Teaching:
         answers, model = self._answers(labels), self._model
         if answers.amounts.sum() < _FEWEST_ANSWERS or not self._learner:
             return model
-        if not (correction := self._learner.correction(answers)):
+        verdict = self.unanswered.verdict
+        if not (correction := self._learner.correction(answers, bool(verdict and verdict.doubtful))):
             return model
         before, after = sigmoid(self._pool.final), sigmoid(correction.applied(self._pool.compared, self._pool.logits))
         share, partners = (model.match_rates + self._match_rates(after) - self._match_rates(before)).clip(0, 1).tolist()
@@ -109,9 +110,13 @@ class Teaching:
         scorer = scorer.screened(self._comparer, self._pairs, self._pool.compared) if scorer.screen else scorer
         model = replace(model, scorer=scorer, match_rates=(share, partners))
         if model.keys and not self.unanswered.blockers.neighbours:  # the keys were learned for other matches
-            found = self._is_candidate[after > 0.5]
-            if found.sum() < _FOUND_BY_KEYS * len(found):
-                return replace(model, key_recall=float(found.mean()))
+            likely = self._is_near & (after > 0.5)
+            matched, reached = (
+                int(np.isin(self._anchors, self._pairs[chosen]).sum())
+                for chosen in (likely, likely & self._is_candidate)
+            )
+            if reached < _FOUND_BY_KEYS * matched:
+                return replace(model, key_recall=reached / matched)
         return model
 
     def remember(self) -> None:

@@ -18,7 +18,8 @@ from mfdmatch.scoring.weights import Weights
 
 # How wrong a result that stands may be, as a factor on every spread: how often it is, and how often questions suppose.
 _DOUBTS = {0.1: (0.8, 0.15), 0.4: (0.08, 0.2)}
-_OVERTURNED = 0.5  # the belief in new readings from which they replace the result
+# The belief in new readings from which they replace a result, by whether its verdict was doubtful.
+_OVERTURNED = {True: 0.5, False: 0.9}
 _ALL_COLUMNS = 0.3  # of the belief that is left, the share for no one column deciding
 # Spreads of a trait's weight: in a result that stands, with all columns afresh, in a deciding column, and beside one.
 _STANDING, _AFRESH, _DECIDING, _BESIDE = 0.8, 0.9, 1.4, 0.42
@@ -156,12 +157,12 @@ class Learner:
             readings = [readings[at] for at in np.union1d(best, [len(_DOUBTS) - 1, len(_DOUBTS)])]  # and the widest
         return [_posterior(reading, *given) for reading in readings]
 
-    def correction(self, answers: Answers) -> Correction | None:
+    def correction(self, answers: Answers, doubtful: bool) -> Correction | None:
         """None while the result stands. A small correction does more harm than good: the networks magnify it."""
         fits = self._fits(answers)
         beliefs = _beliefs(fits, [fit.reading.belief for fit in fits])
         is_new = np.array([fit.reading.overturns for fit in fits])
-        if beliefs @ is_new < _OVERTURNED:
+        if beliefs @ is_new < _OVERTURNED[doubtful]:
             return None
         weights = np.average([fit.best() for fit in fits], axis=0, weights=beliefs * is_new)
         added = Weights(self._traits.as_table(weights[:-3]), float(weights[-1] + _LEANING))

@@ -10,9 +10,9 @@ from mfdmatch.review.app.effects import effect_of
 from mfdmatch.terminal import counted
 
 _RECENT = 10
-_ENOUGH = 30  # for a doubtful result, which the first answers may all leave as it was
+_ENOUGH = 40  # for a doubtful result, which the first answers may all leave as it was
 _PLENTY = 60  # nobody is asked to go on for ever
-_STILL = 0.01  # the share of rows that the recent answers may move between them
+_STILL = 0.05  # the share of rows that the recent answers may move; below it, F1 has little left to gain
 
 
 class Advice(NamedTuple):
