@@ -41,7 +41,8 @@ def run_join(left: TableSource, right: TableSource, **given: Any) -> tuple[Joine
             labels = read_labels(asked.labels, rows)
         with stages("columns", "reading the columns"):
             # A label picks one of several identical rows, so each labelled row is set apart as if from itself.
-            apart = replace(labels, different=np.vstack([labels.different, labels.same.reshape(-1, 1).repeat(2, 1)]))
+            alone = np.vstack([labels.same, labels.different]).reshape(-1, 1).repeat(2, 1)
+            apart = replace(labels, different=np.vstack([labels.different, alone]))
             job = prepare(rows, rules, apart, options.cardinality, saved.schema if saved else None)
         if job.records.size > _LOPSIDED * job.records.first_file:
             job = replace(job, focus=np.arange(job.records.size) < job.records.first_file)

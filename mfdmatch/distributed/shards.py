@@ -110,7 +110,12 @@ def _spellings(spelled: pa.Table, columns: int, most_bytes: int) -> tuple[pa.Tab
 
 def _identify(rows: pa.Table, shard: int, setting: Setting, route: Route) -> tuple[pa.Table, pa.Table]:
     """Copies that must stay apart get new hashes, now that they have met. Gives the rows that stay, and that leave."""
-    hashes = setting.prepared(rows, alone=setting.labels.different)[1]
+
+    def content_of(labelled: Array) -> Array:  # a row of another shard has no copy here
+        places, met = places_in(column(rows, "row"), labelled), np.append(column(rows, "hash"), np.uint64(0))
+        return np.where(places >= 0, met[places], labelled.astype(np.uint64))
+
+    hashes = setting.prepared(rows, alone=setting.labels.parted_from_copies(content_of))[1]
     rows, stays = with_columns(rows.drop_columns("id"), hash=hashes), route(hashes) == shard
     return taken(rows, stays), taken(rows, ~stays)
 

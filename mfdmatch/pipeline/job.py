@@ -1,8 +1,8 @@
 """A job: the tables, their rules and labels, and the records that the later stages work on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -129,6 +129,12 @@ class Labels:
     def __len__(self) -> int:
         return len(self.same) + len(self.different)
 
+    def parted_from_copies(self, content_of: Callable[[Array], Array]) -> Array:
+        """The rows labelled different that need a record of their own, since an identical row has labels too."""
+        rows = np.unique(np.append(self.same, self.different)).astype(np.int64)
+        _, kinds, counts = np.unique(content_of(rows), return_inverse=True, return_counts=True)
+        return np.intersect1d(rows[counts[kinds] > 1], self.different)
+
     def mapped(self, numbers: Array) -> "Labels":
         """The same pairs under other numbers, lower first, in an order that depends on those alone."""
         same, different = (np.sort(numbers[pairs], axis=1).astype(np.int32) for pairs in (self.same, self.different))
@@ -175,9 +181,13 @@ def prepare_in_full(
         columns = read_columns(rows.tables, rules, schema)
     plan = make_plan(schema, rules, len(rows.tables) == 2)
     separate = np.repeat(np.resize([limit == "1" for limit in cardinality.split(":")], len(rows.sizes)), rows.sizes)
-    separate[labels.different] = True
     exact = ExactReader(rows.tables, rules, schema).column
-    records, record_of_row, hashes = make_records(schema, plan, columns, exact, rows.sizes, separate, rows.in_id_order)
+    separate[labels.different[labels.different[:, 0] == labels.different[:, 1]]] = True
+    make = partial(make_records, schema, plan, columns, exact, rows.sizes, id_order=rows.in_id_order)
+    records, record_of_row, hashes = make(separate)
+    if len(parted := labels.parted_from_copies(record_of_row.take)):
+        separate[parted] = True
+        records, record_of_row, hashes = make(separate)
     unparsed = {
         field.name: (column.unparsed, column.unparsed_examples)
         for field, column in zip(schema, columns, strict=True)

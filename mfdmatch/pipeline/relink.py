@@ -15,8 +15,7 @@ from mfdmatch.pipeline.timing import Stages
 def relink(outcome: Outcome, labels: Labels, options: Options, stages: Stages) -> Outcome:
     """As `run` with these labels, which are all the answers so far as pairs of rows, but without fitting again."""
     job = outcome.job
-    with_copies = np.bincount(job.record_of_row)[job.record_of_row[labels.different]] > 1
-    if outcome.teaching is None or with_copies.any():  # labels may part identical rows, so the records change
+    if outcome.teaching is None or len(labels.parted_from_copies(job.record_of_row.take)):  # the records change
         return run(prepare(job.rows, job.rules, labels, options.cardinality, job.schema), options, stages)
     return answered(outcome.teaching, labels.mapped(job.record_of_row), options, stages)
 

@@ -8,6 +8,7 @@ from datasets import people
 from datasets.shape import Shape
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.metrics import pairwise
+from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.relink import relink
 from mfdmatch.pipeline.timing import Stages
@@ -119,6 +120,16 @@ def test_remembered_comparisons_give_the_same_scores(orders):
     result.outcome.teaching.remember()
     again = relink(result.outcome, result.labels, Options(), Stages()).clustering
     np.testing.assert_array_equal(again.scored.scores, result.outcome.clustering.scored.scores)
+
+
+def test_a_label_fits_again_only_if_it_may_part_identical_rows(orders):
+    table = pd.concat([orders[0], orders[0].iloc[:1].assign(id=600)], ignore_index=True)
+    outcome = mfdmatch.link(table).outcome
+    with_other, with_copy = (
+        relink(outcome, Labels(no_pairs(), np.array([[0, other]])), Options(), Stages()) for other in (1, 600)
+    )
+    assert with_other.teaching is outcome.teaching
+    assert len(set(with_copy.clustering.cluster_of[with_copy.job.record_of_row[[0, 600]]])) == 2
 
 
 def test_thousands_of_labels_teach_too(orders):
