@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from flask import Blueprint
 
     from mfdmatch.pipeline.job import Labels
+    from mfdmatch.pipeline.outcome import Outcome
     from mfdmatch.review.app.server import LocalServer
     from mfdmatch.review.app.session import Session
     from mfdmatch.review.app.snapshot import LinkResult
@@ -33,6 +34,11 @@ def _default_labels(files: tuple[str, ...]) -> str:
     if "-" in files or len(stem.encode(errors="replace")) > _LONGEST_STEM:
         raise MfdmatchError("name the file that your answers are to be saved in, with --labels L.csv")
     return f"{stem}.labels.csv"
+
+
+def _get_ready(outcome: "Outcome") -> None:
+    if outcome.teaching:
+        outcome.teaching.remember()
 
 
 def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, read: Any, **options: Any) -> "Session":
@@ -63,13 +69,14 @@ def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, re
             if not can_relink:
                 return link_anew(marked)
             with use_threads(options["threads"]):
+                _get_ready(result.outcome)  # again, if an answer parted identical rows
                 chosen, stages = Options(**{own.name: options[own.name] for own in fields(Options)}), Stages()
                 return Result(relink(result.outcome, marked, chosen, stages), stages, labels=marked)
 
         result = link_anew(answers.labels)
-        if can_relink and (teaching := result.outcome.teaching):
+        if can_relink:
             terminal.progress("getting ready to link again")
-            teaching.remember()
+            _get_ready(result.outcome)
         terminal.progress("indexing the rows")
         return Session(result, answers, link_again)
 

@@ -121,7 +121,8 @@ class Teaching:
 
     def remember(self) -> None:
         """Keep the candidates' comparisons from now on, for a job that will be linked again and again."""
-        self._remembered = Remembered(self.unanswered.corpus, self._model, self.unanswered.blockers)
+        if not self._remembered:
+            self._remembered = Remembered(self.unanswered.corpus, self._model, self.unanswered.blockers)
 
     def recall(self, blockers: Blockers) -> Remembered | None:
         if self._remembered and self._remembered.blockers != blockers:

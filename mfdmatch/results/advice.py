@@ -10,6 +10,7 @@ from mfdmatch.scoring.verdict import Verdict
 
 _RECURRING = (m.FULL_NAME, m.EMAIL, m.ORGANISATION, m.IDENTIFIER, m.LABEL)  # the likeliest first
 _LEAST_VALUES = 10
+NEXT_STEP = "Answer about 30 questions"
 
 
 def _share(share: float) -> str:
@@ -32,8 +33,8 @@ def _why_doubtful(job: Job, model: Model) -> str:
 def _next_step(job: Job) -> str:
     tables = job.rows.tables
     if any(table.frame is not None for table in tables):
-        return "Answer about 30 questions: give `link` a `judge`, or run `mfdmatch review` on the table's file."
-    return f"Answer about 30 questions: mfdmatch review {shlex.join(table.name for table in tables)}"
+        return f"{NEXT_STEP}: give `link` a `judge`, or run `mfdmatch review` on the table's file."
+    return f"{NEXT_STEP}: mfdmatch review {shlex.join(table.name for table in tables)}"
 
 
 def _second_readings(job: Job, model: Model, verdict: Verdict) -> Iterator[tuple[int, str]]:

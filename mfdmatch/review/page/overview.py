@@ -4,6 +4,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.results.advice import NEXT_STEP
 from mfdmatch.results.summary import rule_effects, summary_lines
 from mfdmatch.review.page.linked import Linked
 from mfdmatch.review.page.sheet import Json
@@ -36,8 +37,9 @@ def is_doubtful(outcome: Outcome) -> bool:
 def overview(linked: Linked) -> Json:
     outcome, sizes = linked.outcome, linked.sizes
     lines = [*summary_lines(outcome, linked.cluster_of_row + 1), *linked.more_lines]
+    verdict = " ".join(text for label, text in lines if label == "verdict")
     return {
-        "verdict": printable(" ".join(text for label, text in lines if label == "verdict")),
+        "verdict": printable(verdict.partition(NEXT_STEP)[0].strip()),  # the page has its own advice
         "doubtful": is_doubtful(outcome),
         "rows": len(linked.cluster_of_row),
         "clusters": len(sizes),
