@@ -120,7 +120,7 @@ def link(
             job = prepare(
                 rows,
                 replace(parsed, recognising=method == "auto"),
-                labelled,
+                labelled.setting_apart(labelled.different) if frozen else labelled,  # a copy may be an earlier row
                 cardinality,
                 fitted.schema if fitted else None,
             )

@@ -40,9 +40,8 @@ def run_join(left: TableSource, right: TableSource, **given: Any) -> tuple[Joine
             rows, rules, saved = read_rows([left, right], asked.rules, asked.id, asked.model, asked.read, asked.on)
             labels = read_labels(asked.labels, rows)
         with stages("columns", "reading the columns"):
-            # A label picks one of several identical rows, so each labelled row is set apart as if from itself.
-            alone = np.vstack([labels.same, labels.different]).reshape(-1, 1).repeat(2, 1)
-            apart = replace(labels, different=np.vstack([labels.different, alone]))
+            # A label picks one of several identical rows, so each labelled row is set apart.
+            apart = labels.setting_apart(np.vstack([labels.same, labels.different]))
             job = prepare(rows, rules, apart, options.cardinality, saved.schema if saved else None)
         if job.records.size > _LOPSIDED * job.records.first_file:
             job = replace(job, focus=np.arange(job.records.size) < job.records.first_file)

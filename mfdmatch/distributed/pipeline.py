@@ -115,7 +115,7 @@ def run(sources: Sequence[Any], request: Request, stages: Stages) -> Linked:
             None if request.previous is None else find_earlier(survey, request.previous, request.frozen, request.sizes)
         )
     with stages("columns", "reading the columns"):
-        shards = make_shards(survey, setting)
+        shards = make_shards(survey, setting, request.frozen)
         if earlier and request.frozen and request.model and shards.layout.total > SMALL:
             shards = focused(shards, earlier.rows)
     with stages("fit", "fitting the weights"):

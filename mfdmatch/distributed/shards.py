@@ -108,14 +108,15 @@ def _spellings(spelled: pa.Table, columns: int, most_bytes: int) -> tuple[pa.Tab
     return taken(usual, kept), np.bincount(column(spelled, "column")[keys.firsts], minlength=columns)
 
 
-def _identify(rows: pa.Table, shard: int, setting: Setting, route: Route) -> tuple[pa.Table, pa.Table]:
+def _identify(rows: pa.Table, shard: int, setting: Setting, route: Route, frozen: bool) -> tuple[pa.Table, pa.Table]:
     """Copies that must stay apart get new hashes, now that they have met. Gives the rows that stay, and that leave."""
 
     def content_of(labelled: Array) -> Array:  # a row of another shard has no copy here
         places, met = places_in(column(rows, "row"), labelled), np.append(column(rows, "hash"), np.uint64(0))
         return np.where(places >= 0, met[places], labelled.astype(np.uint64))
 
-    hashes = setting.prepared(rows, alone=setting.labels.parted_from_copies(content_of))[1]
+    alone = setting.labels.different if frozen else setting.labels.parted_from_copies(content_of)
+    hashes = setting.prepared(rows, alone=alone)[1]
     rows, stays = with_columns(rows.drop_columns("id"), hash=hashes), route(hashes) == shard
     return taken(rows, stays), taken(rows, ~stays)
 
@@ -153,13 +154,13 @@ def _added_up(parts: list[Unparsed]) -> Unparsed:
     return {name: (count, examples[name]) for name, count in counts.items()}
 
 
-def make_shards(survey: Survey, setting: Setting) -> Shards:
+def make_shards(survey: Survey, setting: Setting, frozen: bool = False) -> Shards:
     count, labels = survey.parts(setting.sizes), setting.labels
     route, shards = partial(_by_top_bits, count), range(count)
     sent, leaders, spelled, unparsed = unzipped(survey.each(_send, setting), 4)
     spelled = shuffle(spelled, "key", by_hash(count), count)
     spellings = each(_spellings, spelled, len(setting.plan.fields), setting.sizes.sample_bytes // count)
-    stayed, left = unzipped(each(_identify, shuffle(sent, "hash", route, count), shards, setting, route), 2)
+    stayed, left = unzipped(each(_identify, shuffle(sent, "hash", route, count), shards, setting, route, frozen), 2)
     stayed, left, leaders, spellings, unparsed = keep("reading the columns", stayed, left, leaders, spellings, unparsed)
     merged = unzipped(each(_merge, stayed, shuffle(left, "hash", route, count), setting), 3)
     del stayed  # the workers free what nothing here refers to

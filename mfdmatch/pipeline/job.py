@@ -129,6 +129,10 @@ class Labels:
     def __len__(self) -> int:
         return len(self.same) + len(self.different)
 
+    def setting_apart(self, rows: Array) -> "Labels":
+        """For `prepare`: these rows too are different, from themselves, which gives each a record of its own."""
+        return replace(self, different=np.vstack([self.different, rows.reshape(-1, 1).repeat(2, 1)]))
+
     def parted_from_copies(self, content_of: Callable[[Array], Array]) -> Array:
         """The rows labelled different that need a record of their own, since an identical row has labels too."""
         rows = np.unique(np.append(self.same, self.different)).astype(np.int64)
