@@ -10,6 +10,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from benchmarks.processes import measure
 from benchmarks.training.categories import examples_in, left_out
 from mfdmatch import dedupe_categories
 from mfdmatch.categories import CategoryMap, Merge
+from mfdmatch.categories.confidence import log_odds
 from mfdmatch.categories.english import dictionary
 from mfdmatch.categories.entities import Entities
 from mfdmatch.evaluation.metrics import pairwise
@@ -134,7 +136,10 @@ def _band(merge: Merge) -> list[str]:
 def accuracy(columns: Sequence[KnownColumn]) -> None:
     """Each column is mapped with weights that were fitted without its family."""
     weights = left_out(columns, [example for column in columns for example in examples_in(column)])
-    maps = [(column, Entities(column.counts, odds=own).map) for column, own in zip(columns, weights, strict=True)]
+    maps = [
+        (column, Entities(column.counts, odds=partial(log_odds, weights=own)).map)
+        for column, own in zip(columns, weights, strict=True)
+    ]
     markdown.header("mfdmatch on", "columns", *_QUALITY)
     for source in dict.fromkeys(column.source for column in columns):
         own, found = zip(*(pair for pair in maps if pair[0].source == source), strict=True)

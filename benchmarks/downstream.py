@@ -13,14 +13,19 @@ from mfdmatch.ml.impact import impact
 from mfdmatch.ml.impact_result import ImpactResult
 from mfdmatch.ml.verdict import TOLERANCE
 
+# The larger tables get fewer folds, to keep the whole run to a few minutes.
 TABLES: dict[str, dict[str, Any]] = {
     "midwest_survey": {
         "column": "What_would_you_call_the_part_of_the_country_you_live_in_now",
         "target": "Census_Region",
     },
-    "relocated_vehicles": {"column": "Relocated To Street Name", "target": "Relocated To Direction"},
+    "relocated_vehicles": {"column": "Relocated To Street Name", "target": "Relocated To Direction", "folds": 3},
     "eu_it_salaries": {"column": "Main_technology", "target": "Position", "classes": 5},
-    "open_payments": {"column": "Applicable_Manufacturer_or_Applicable_GPO_Making_Payment_Name", "target": "status"},
+    "open_payments": {
+        "column": "Applicable_Manufacturer_or_Applicable_GPO_Making_Payment_Name",
+        "target": "status",
+        "folds": 2,
+    },
 }
 MODELS = ["lr", "rf", "mlp"]
 ONE_HOT = [f"{model}, one-hot" for model in MODELS]
@@ -204,6 +209,7 @@ def main(folder: Path, tables: tuple[str, ...], images: Path | None, **options: 
     for table in tables or TABLES:
         terminal.say(table)
         results[table] = impact(folder / f"{table}.csv", **TABLES[table], **options)
+        terminal.say(results[table].verdict)
         if images:
             results[table].plot(images / f"impact-{table}.png")
     report(results)

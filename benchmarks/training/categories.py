@@ -15,23 +15,16 @@ from scipy.special import expit
 
 from benchmarks.category_columns import SMALL, KnownColumn, known_columns
 from benchmarks.folders import EXISTING_FOLDER
-from mfdmatch.categories.confidence import WEIGHTS_FILE, Weights, inputs
+from mfdmatch.categories.confidence import WEIGHTS_FILE, inputs
 from mfdmatch.categories.entities import Entities
-from mfdmatch.categories.forms import Proposal
+from mfdmatch.categories.forms import Link
 
 FOLDS = 5
 _PENALTY = 0.1  # weak, as some patterns have only a few examples
 _UNMARKED = 0.4  # the weight of a pair that public labels leave apart, as they miss many plain duplicates
-_NEVER_FOR = (
-    "more changes",
-    "more edits",
-    "repeated",
-    "two letters",
-    "given names",
-    "about as common",
-    "used elsewhere",
-)
+_NEVER_FOR = "more edits"
 _SURE = 5.0  # log odds
+Weights = dict[str, float]
 
 
 class Example(NamedTuple):
@@ -43,11 +36,11 @@ class Example(NamedTuple):
 
 def examples_in(column: KnownColumn) -> list[Example]:
     """The truth decides each link as the matchers run, so no example depends on an earlier fit."""
-    seen: list[tuple[Proposal, dict[str, float], bool]] = []
+    seen: list[tuple[Link, dict[str, float], bool]] = []
 
-    def by_truth(proposal: Proposal, typed: float) -> float:
-        is_same = column.entity[proposal.source.text] == column.entity[proposal.target.text]
-        seen.append((proposal, inputs(proposal, typed), is_same))
+    def by_truth(link: Link, typed: float) -> float:
+        is_same = column.entity[link.source.text] == column.entity[link.target.text]
+        seen.append((link, inputs(link, typed), is_same))
         return _SURE if is_same else -_SURE
 
     Entities(column.counts, odds=by_truth)
@@ -80,7 +73,7 @@ def fit(examples: Sequence[Example]) -> Weights:
 
     bounds = [(None, 0 if name.endswith(_NEVER_FOR) else None) for name in places]
     weights = minimize(loss_and_slope, np.zeros(len(places)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return Weights(dict(zip(places, (weights.round(2) + 0.0).tolist(), strict=True)))
+    return dict(zip(places, (weights.round(2) + 0.0).tolist(), strict=True))
 
 
 def left_out(columns: Sequence[KnownColumn], examples: Sequence[Example]) -> list[Weights]:
@@ -94,7 +87,7 @@ def left_out(columns: Sequence[KnownColumn], examples: Sequence[Example]) -> lis
 
 
 def save(weights: Weights) -> None:
-    WEIGHTS_FILE.write_text(json.dumps(weights.of, indent=1) + "\n", "utf-8")
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
 
 
 @click.command(help=__doc__)

@@ -1,12 +1,10 @@
 """Values that the user says are one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mfdmatch.categories.forms import Column, Form, Link
+from mfdmatch.categories.forms import Column, Form
 from mfdmatch.errors import MfdmatchError
-
-_CERTAIN = 10.0
 
 
 def alias_groups(aliases: Any) -> list[tuple[str, ...]]:
@@ -20,20 +18,11 @@ def alias_groups(aliases: Any) -> list[tuple[str, ...]]:
     return [tuple(group) for group in groups]
 
 
-class Aliases:
-    def __init__(self, column: Column, groups: Iterable[Iterable[str]]) -> None:
-        same: dict[str, set[str]] = {}
-        for group in groups:
-            keys = {column.read(text).key for text in group}
-            keys = keys.union(*(same.get(key, ()) for key in keys))
-            same.update(dict.fromkeys(keys, keys))
-        self.targets = {
-            key: min(present, key=lambda form: form.rank)
-            for key, keys in same.items()
-            if (present := [column.by_key[other] for other in keys if other in column.by_key])
-        }
-
-    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
-        for form in forms if self.targets else ():
-            if form.key in self.targets:
-                yield Link(form, self.targets[form.key], ("alias",), _CERTAIN)
+def alias_targets(column: Column, groups: Iterable[Iterable[str]]) -> dict[str, Form]:
+    """For the key of each alias, the commonest form that it is one with."""
+    same: dict[str, set[str]] = {}
+    for group in groups:
+        keys = {column.read(text).key for text in group}
+        keys = keys.union(*(same.get(key, ()) for key in keys))
+        same.update(dict.fromkeys(keys, keys))
+    return {key: form for form in reversed(column.forms) for key in same.get(form.key, ())}

@@ -44,21 +44,20 @@ class CategoryMap(Mapping[Any, Any]):
 
     def _heading(self) -> str:
         name = "" if self.column is None else f" of {self.column!r}"
-        return (
-            f"CategoryMap{name}: {len(self):,} values, {len(self.merges):,} merged, {len(self.suggestions):,} suggested"
-        )
+        sizes = f"{len(self):,} values, {len(self.merges):,} merged, {len(self.suggestions):,} suggested"
+        return f"CategoryMap{name}: {sizes}"
 
-    def _commonest_merges(self) -> list[Merge]:
-        return nlargest(SHOWN_ROWS, self.merges.values(), key=lambda merge: self.counts[merge.value])
+    def commonest_merges(self, most: int = SHOWN_ROWS) -> list[Merge]:
+        return nlargest(most, self.merges.values(), key=lambda merge: self.counts[merge.value])
 
     def __repr__(self) -> str:
-        lines = [f"\n  {merge.value!r} -> {merge.canonical!r} ({merge.reason})" for merge in self._commonest_merges()]
+        lines = [f"\n  {merge.value!r} -> {merge.canonical!r} ({merge.reason})" for merge in self.commonest_merges()]
         return f"<{self._heading()}>{''.join(lines)}" + "\n  ..." * (len(self.merges) > len(lines))
 
     def _repr_html_(self) -> str:
         rows = [
             (*merge[:2], self.counts[merge.value], merge.reason, f"{merge.confidence:.2f}")
-            for merge in self._commonest_merges()
+            for merge in self.commonest_merges()
         ]
         return as_html(self._heading(), ["value", "canonical", "count", "reason", "confidence"], rows, len(self.merges))
 
@@ -72,17 +71,6 @@ class CategoryMap(Mapping[Any, Any]):
         """Over the values that are text and not blank."""
         counts = {value: count for value, count in self.counts.items() if isinstance(value, str) and value.strip()}
         return duplicate_statistics(counts, self)
-
-    def rows(self) -> Iterator[tuple[str, str, int, str, float | None]]:
-        """(value, canonical, count, reason, confidence) for each text value, by entity and commonest first."""
-        for value in by_entity(self.counts, self):
-            if merge := self.merges.get(value):
-                yield value, merge.canonical, self.counts[value], merge.reason, merge.confidence
-            elif doubt := self.suggestions.get(value):
-                reason = f"suggestion ({doubt.reason}): {doubt.canonical}"
-                yield value, value, self.counts[value], reason, doubt.confidence
-            else:
-                yield value, value, self.counts[value], "", None
 
 
 def by_entity(counts: Mapping[Any, int], canonical: Mapping[str, str]) -> list[str]:

@@ -26,14 +26,10 @@ def map_from_clusters(values: Any, cluster_ids: Any) -> CategoryMap:
 
     codes, distinct = factorize(np.array([value if isinstance(value, str) else "" for value in values], object))
     keys, ids = factorize(np.fromiter(cluster_ids, object, len(values)))
-    rows = Rows(distinct.tolist(), codes, without_blank(ids.tolist(), keys))
-    return Entities(count_values(values), (), [cluster_witness(rows)], ()).map
+    return Entities(count_values(values), (), [cluster_witness(distinct, codes, ids.tolist(), keys)], ()).map
 
 
-def without_blank(ids: list[Any], keys: Array) -> Array:
-    """Rows with no cluster id are not one cluster."""
-    return np.where(keys == ids.index(""), -1, keys) if "" in ids else keys
-
-
-def cluster_witness(rows: Rows) -> partial[SharedKeys]:
-    return partial(SharedKeys, rows=rows, reason="same clusters")
+def cluster_witness(values: Any, codes: Array, ids: list[Any], keys: Array) -> partial[SharedKeys]:
+    """Each row has a code into `values` and a key into `ids`. Rows with no cluster id are not one cluster."""
+    keys = np.where(keys == ids.index(""), -1, keys) if "" in ids else keys
+    return partial(SharedKeys, rows=Rows(values, codes, keys), reason="same clusters")

@@ -1,11 +1,16 @@
 """What English tells about two words: a dictionary, British spellings and a little grammar."""
 
 import re
+from calendar import day_name, month_name
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from os.path import commonprefix
 from pathlib import Path
 
-from mfdmatch.categories.words import Words
+from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
+from rapidfuzz.distance import LCSseq
+
+from mfdmatch.categories.words import Words, joined
 from mfdmatch.columns.knowledge import phrases_for
 from mfdmatch.columns.meaning import ADDRESS, CITY, FULL_NAME, ORGANISATION, PRODUCT
 
@@ -24,10 +29,12 @@ FUNCTION_WORDS = SPOKEN | ARTICLES | {
 }  # fmt: skip
 # Words that say what sort of thing a value is, and not which.
 SORTS = frozenset(["area", "region", "department", "dept", "team", "sector", "industry"])
+# The shortest are not always one thing: a tonne is not a ton.
+_AMERICAN = {british: american for british, american in BRITISH_ENGLISH_SPELLINGS.items() if len(american) > 3}
 _GRADE = re.compile(r"x{0,3}(ix|iv|v?i{0,3})[a-c]?|(.)\2*[sl]?")  # IIb, AAA, XXL
 _PLURALS = (("ies", "y"), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("oes", "o"), ("s", ""))
-_ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ly", ""), ("ily", "y"))
-_PEOPLES = (("n", ""), ("an", ""), ("ian", ""), ("ian", "a"), ("an", "o"), ("i", ""), ("ese", ""))
+ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ly", ""), ("ily", "y"))  # tricolored, monthly
+PEOPLES = (("n", ""), ("an", ""), ("ian", ""), ("ian", "a"), ("an", "o"), ("i", ""), ("ese", ""))
 # Short forms that mean one thing wherever they stand beside it, beyond those that `link` knows.
 _EVERYDAY = """m=male, f=female, y=yes, n=no, t=true, f=false, ft=full time, pt=part time, vp=vice president,
     svp=senior vice president, evp=executive vice president, gm=general manager, ceo=chief executive officer,
@@ -35,8 +42,8 @@ _EVERYDAY = """m=male, f=female, y=yes, n=no, t=true, f=false, ft=full time, pt=
     cio=chief information officer, gp=general practitioner, hr=human resources, it=information technology,
     qa=quality assurance, pr=public relations, ai=artificial intelligence, ml=machine learning, hs=high school,
     bi=business intelligence, ux=user experience, nyc=new york city, la=los angeles, sf=san francisco,
-    eu=european union, un=united nations, us=united states, uk=united kingdom, suv=sport utility vehicle,
-    yr=year, mo=month, wk=week, hr=hour, mgr=manager, asst=assistant, admin=administrator"""
+    eu=european union, un=united nations, us=united states, usa=united states, uk=united kingdom,
+    suv=sport utility vehicle, yr=year, mo=month, wk=week, hr=hour, mgr=manager, asst=assistant, admin=administrator"""
 
 
 @cache
@@ -45,25 +52,14 @@ def dictionary() -> dict[str, int]:
     spec = find_spec("symspellpy")
     assert spec and spec.origin
     parts = Path(spec.origin).with_name("frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()
-    return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
-
-
-@cache
-def _american_spellings() -> dict[str, str]:
-    from breame.data.spelling_constants import BRITISH_ENGLISH_SPELLINGS
-
-    # The shortest are not always one thing: a tonne is not a ton.
-    return {british: american for british, american in BRITISH_ENGLISH_SPELLINGS.items() if len(american) > 3}
+    uses = dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
+    return uses | {word: uses.get(word, 0) for spellings in _AMERICAN.items() for word in spellings}
 
 
 @cache
 def _standard_forms() -> dict[str, set[str]]:
     """For each listed spelling, run together, the short forms that stand for it."""
-    from babel import Locale
-
-    english = Locale("en")
-    dates = [name.lower() for names in (english.months, english.days) for name in names["format"]["wide"].values()]
-    pairs = [(name[:size], name) for name in dates for size in (3, 4)]
+    pairs = [(name[:size].lower(), name.lower()) for name in (*month_name[1:], *day_name) for size in (3, 4)]
     pairs += [(short.strip(), long) for short, _, long in (pair.partition("=") for pair in _EVERYDAY.split(","))]
     for meaning in (ADDRESS, CITY, FULL_NAME, ORGANISATION, PRODUCT):
         pairs += [(phrase.standard, phrase.spelling) for phrase in phrases_for(meaning)]
@@ -75,58 +71,49 @@ def _standard_forms() -> dict[str, set[str]]:
 
 
 def is_listed_short_form(short: str, long: str) -> bool:
-    letters = iter(long)
-    is_within = short[0] == long[0] and all(letter in letters for letter in short)
+    is_within = short[0] == long[0] and LCSseq.similarity(short, long) == len(short)
     return is_within and not _standard_forms().get(short, set()).isdisjoint(_standard_forms().get(long, ()))
-
-
-def is_spoken_for(short: str) -> bool:
-    """Whether two letters have a listed meaning, and so stand for nothing else: Sr is not Shareholder."""
-    return short in LINKS or (len(short) == 2 and short in _standard_forms())
 
 
 def initials(words: Words) -> str:
     return "".join(word[0] for word in words if word not in LINKS)
 
 
-@cache
-def _either_spelling() -> set[str]:
-    return {*_american_spellings(), *_american_spellings().values()}
-
-
 def american(word: str) -> str:
-    return _american_spellings().get(word, word)
+    return _AMERICAN.get(word, word)
 
 
 def is_english(word: str) -> bool:
-    return word in dictionary() or word in _either_spelling()
+    return word in dictionary()
 
 
-def _stems(word: str, endings: tuple[tuple[str, str], ...]) -> list[str]:
+def stems(word: str, endings: tuple[tuple[str, str], ...]) -> list[str]:
     return [word[: -len(ending)] + added for ending, added in endings if word.endswith(ending)]
 
 
 @lru_cache(1 << 17)
 def base_form(word: str) -> str:
     """The American singular of an English word; of a compass adjective, the point."""
-    if word.endswith("ern") and word[:-3] in COMPASS:
+    if word.endswith(("northern", "southern", "eastern", "western")):
         return word[:-3]
     if word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us", "is", "ics", "news")):
-        word = next(filter(is_english, _stems(word, _PLURALS)), word)
+        word = next(filter(is_english, stems(word, _PLURALS)), word)
     return american(word)
 
 
-def inflects(word: str, stem: str) -> bool:
-    """Whether a word is a stem with an ending that leaves its meaning: tricolored, monthly."""
-    return len(stem) > 3 and stem in map(american, _stems(word, _ENDINGS))
+@lru_cache(1 << 17)
+def content(words: Words) -> Words:
+    """The base forms of the words that carry meaning. `A` counts as an article only before a phrase."""
+    if len(words) < 2:
+        return tuple(map(base_form, words))
+    kept = tuple(base_form(word) for word in words if word != "the" and word != "and")
+    if len(kept) > 2 and kept[0] in ("a", "an"):
+        return kept[1:]
+    return kept if sum(map(len, kept)) > 3 or words[0] == "the" and kept else words  # R&D is not RD
 
 
-def is_doing(word: str, verb: str) -> bool:
-    return len(verb) > 3 and verb in _stems(word, (("ing", ""), ("ing", "e")))
-
-
-def names_people_of(word: str, place: str) -> bool:
-    return len(place) > 3 and place in _stems(word, _PEOPLES)
+def content_key(words: Words) -> str:
+    return joined(content(words))
 
 
 def opposed(one: str, other: str) -> bool:
@@ -140,17 +127,13 @@ def opposed(one: str, other: str) -> bool:
 
 def shortens(short: str, long: str) -> bool:
     """Whether `short` is the start of a word, and then perhaps some of its later consonants: pres, dept, yr."""
-    if len(short) >= len(long) or short[0] != long[0]:
-        return False
-    if long.startswith(short):
-        return True
-    start = next(at for at, (one, other) in enumerate(zip(short, long, strict=False)) if one != other)
+    start = len(commonprefix([short, long]))
     letters = iter(long[start:])
-    return all(letter not in "aeiou" and letter in letters for letter in short[start:])
+    return start > 0 and all(letter not in "aeiou" and letter in letters for letter in short[start:])
 
 
-def is_plain_word(short: str, long: str) -> bool:
-    """Whether `short` is more likely a word of its own (tan) than short for `long` (choc)."""
-    uses = 0 if is_listed_short_form(short, long) else dictionary().get(short, 0)
-    has_vowel = bool(set(short) & set("aeiouy"))
-    return has_vowel and uses > 0 and (uses > 10_000_000 or 4 * uses > dictionary().get(long, 0))
+def abbreviates(short: str, long: str, text: str) -> bool:
+    """Whether `short` is likelier short for `long` (choc) than a word (tan). Its `text` may show a full stop."""
+    uses = dictionary().get(short, 0) if set(short) & set("aeiouy") and f"{short}." not in text.lower() else 0
+    is_word = uses > 10_000_000 or 4 * uses > dictionary().get(long, 0)
+    return 2 < len(short) < len(long) - 1 and is_english(long) and shortens(short, long) and not is_word

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from sklearn import get_config
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,51 +13,33 @@ from mfdmatch.categories.dedupe import count_values
 from mfdmatch.categories.entities import Entities
 from mfdmatch.inputs import AliasesSource
 from mfdmatch.tables.frames import frame_cells
-from mfdmatch.tables.values import column_of
 
 
 def _holds_numbers(X: Any) -> bool:
+    """Whether an array of numbers would lose nothing. The common type of several, or of gaps, would be floats."""
+    if isinstance(X, pd.DataFrame):
+        return len(set(X.dtypes)) == 1 and isinstance(kind := X.dtypes.iloc[0], np.dtype) and kind.kind in "iuf"
     if isinstance(X, list | tuple):
         return all(isinstance(cell, int | float | np.number) for cell in np.array(X, object).flat)
     return np.asarray(X).dtype.kind in "biufc"
 
 
-def _is_arrow_frame(X: Any) -> bool:
-    return hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns") and not isinstance(X, pd.DataFrame)
+def _for_pandas(X: Any) -> Any:
+    """Any frame as a pandas frame, with whole numbers kept whole. Arrays and lists stay as they are."""
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "columns") and not isinstance(X, pd.DataFrame):
+        return frame_cells(X).to_pandas(integer_object_nulls=True)
+    return X.to_frame() if isinstance(X, pd.Series) else X
 
 
-def _cells_of_arrow(table: pa.Table) -> Any:
-    numeric = [pa.types.is_floating(kind) or pa.types.is_integer(kind) for kind in table.schema.types]
-    has_gaps = any(column.null_count and pa.types.is_integer(column.type) for column in table.columns)
-    if all(numeric) and len(set(table.schema.types)) == 1 and not has_gaps:
-        return np.column_stack([column.to_numpy() for column in table.columns])
-    columns = []
-    for column, is_number in zip(table.columns, numeric, strict=True):
-        gap = np.nan if is_number else None  # as scikit-learn's imputers expect
-        columns.append(np.fromiter((gap if cell is None else cell for cell in column.to_pylist()), object, len(column)))
-    return np.column_stack(columns)
-
-
-def _frame_of(X: Any, changed: dict[int, Any], names: list[str], output: str) -> Any:
-    """A frame's own columns, but for the changed ones, in the library asked for."""
-    if output == "polars" and hasattr(X, "get_columns"):
-        import polars as pl
-
-        columns = X.get_columns()
-        for position, cells in changed.items():
-            old = columns[position]
-            dtype = pl.Categorical if old.dtype == pl.Enum else old.dtype  # an alias may be a new category
-            columns[position] = pl.Series(old.name, cells.tolist(), dtype)
-        return pl.DataFrame(columns)
-    arrays = frame_cells(X).columns
-    for position, cells in changed.items():
-        arrays[position] = column_of([None if gap else cell for cell, gap in zip(cells, pd.isna(cells), strict=True)])
-    table = pa.Table.from_arrays(arrays, names)
-    if output == "pandas":
-        return table.to_pandas(integer_object_nulls=True)
+def _polars_with(frame: Any, changed: dict[int, Any]) -> Any:
     import polars as pl
 
-    return pl.from_arrow(table)
+    columns = (frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame_cells(frame))).get_columns()
+    for at, cells in changed.items():
+        dtype = pl.Categorical if columns[at].dtype == pl.Enum else columns[at].dtype
+        cells[pd.isna(cells)] = None
+        columns[at] = pl.Series(columns[at].name, cells.tolist(), dtype, strict=False)
+    return pl.DataFrame(columns)
 
 
 class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -94,21 +75,10 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
         return tags
 
     def _cells(self, X: Any, reset: bool) -> Any:
-        if isinstance(X, pd.Series):
-            X = X.to_frame()
-        # Text is held as objects: numpy would turn a list's NaN into "nan", and cut spellings to an array's width.
-        # So are numbers of several types, or with nulls, whose common type would be floats.
-        if _is_arrow_frame(X):
-            table = frame_cells(X)
-            # Older scikit-learn cannot read the column names of newer polars.
-            validate_data(self, pd.DataFrame(columns=table.column_names), skip_check_array=True, reset=reset)
-            return _cells_of_arrow(table)
-        if isinstance(X, pd.DataFrame):
-            kinds = set(X.dtypes)
-            is_numeric = len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in kinds)
-            X = X if is_numeric else X.astype(object)
-        else:
-            is_numeric = _holds_numbers(X)
+        """Text is held as objects: numpy would turn a list's NaN into "nan", and cut spellings to an array's width."""
+        X = _for_pandas(X)
+        is_numeric = _holds_numbers(X)
+        X = X.astype(object) if isinstance(X, pd.DataFrame) and not is_numeric else X
         return validate_data(self, X, dtype=None if is_numeric else object, ensure_all_finite=False, reset=reset)
 
     def fit(self, X: Any, y: Any = None) -> "CategoryDeduplicator":
@@ -131,18 +101,12 @@ class CategoryDeduplicator(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     def _as_requested(self, X: Any, cells: Any, changed: dict[int, Any]) -> Any:
         """For `set_output`, which would make every column of an array of objects a column of objects."""
-        X = X.to_frame() if isinstance(X, pd.Series) else X
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
-        is_pandas = isinstance(X, pd.DataFrame)
-        if (output != "default" and _is_arrow_frame(X)) or (output == "polars" and is_pandas):
-            return _frame_of(X, changed, list(self.get_feature_names_out()), output)
-        if output == "polars" and cells.dtype == object:
-            import polars as pl
-
-            cells[pd.isna(cells)] = None
-            named = zip(self.get_feature_names_out(), cells.T.tolist(), strict=True)
-            return pl.DataFrame([pl.Series(name, column, strict=False) for name, column in named])
-        if output != "pandas" or not is_pandas:
+        if output == "polars":
+            return _polars_with(X if hasattr(X, "columns") else pd.DataFrame(cells), changed)
+        if output != "pandas" or not isinstance(X := _for_pandas(X), pd.DataFrame):
+            if cells.dtype == object and hasattr(X, "schema"):  # the nulls of Arrow and polars, for the imputers
+                cells[pd.isna(cells)] = np.nan
             return cells
         frame = X.copy()
         for position, column in changed.items():

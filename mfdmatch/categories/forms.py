@@ -6,18 +6,17 @@ form to one that it is a variant of. Accepted links make trees, and a tree is an
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import ne
 from typing import NamedTuple
 
-from mfdmatch.categories.english import NEGATIONS
+from mfdmatch.categories.english import NEGATIONS, content_key
 from mfdmatch.categories.places import are_different_towns
-from mfdmatch.categories.words import Words, fold, is_word, joined, words_of
+from mfdmatch.categories.words import Words, is_word, joined, words_of
 
 CAPITALS, MISSPELLING, ABBREVIATION, SPECIAL = "capitals", "misspelling", "abbreviation", "special characters"
 ORDERING, SYNONYM, EXTRA, GRAMMAR = "ordering", "synonym", "extra information", "grammar"
-MERGE_ODDS = 0.85  # log odds: a confidence of 0.7
-SUGGEST_ODDS = -0.85  # 0.3
 
 _EMAIL = re.compile(r"\s*[^@\s]+@[^@\s]+\.\w+\s*")
 _CASE_MATTERS = re.compile(r"\s*(?:[a-z][A-Z]|\w*\d\w*[a-z][A-Z]\w*|\w*[a-z][A-Z]\w*\d\w*)\s*")
@@ -46,28 +45,15 @@ class Link(NamedTuple):
     source: Form
     target: Form
     kinds: tuple[str, ...]
-    odds: float  # log odds that the two are one entity
-
-
-class Proposal(NamedTuple):
-    """A link that a matcher found, with what is known about it, before it is weighed."""
-
-    source: Form
-    target: Form
-    kinds: tuple[str, ...]
-    pattern: str  # the way in which they differ
+    pattern: str = ""  # the way in which they differ
     findings: Mapping[str, float] = {}
     is_doubtful: bool = False  # the column alone can make it no more than a suggestion
+    odds: float = 0.0  # log odds that the two are one entity, once it is weighed
 
 
 def rarity(form: Form, target: Form) -> float:
     """From 0, if the target is no commoner, to 3, if it is 400 times as common."""
     return max(0.0, min(3.0, math.log(max(target.entity_rows, 1) / max(form.rows, 1)) / 2))
-
-
-def could_rival(rival: Form, entity: Form, short: Form | None = None) -> bool:
-    """Whether a rival is common enough to matter. A `short` CA may stand for a Canada that is spelt out only once."""
-    return 20 * rival.entity_rows >= entity.entity_rows or bool(short and 3 * rival.entity_rows >= short.entity_rows)
 
 
 def marks_of(words: Words) -> Words:
@@ -91,7 +77,8 @@ class Column:
         self.forms = sorted(self.by_key.values(), key=lambda form: -form.rows)
         for rank, form in enumerate(self.forms):
             form.rank, form.entity_rows = rank, form.rows
-        self.rows = sum(counts.values())
+        self.by_content = {content_key(form.words): form for form in reversed(self.forms) if form.words}
+        self.counts, self.rows = counts, sum(counts.values())
         self.slips = len({text.strip() or text for text in texts}) - len(self.forms)
 
     def read(self, text: str) -> Form:
@@ -111,18 +98,16 @@ class Column:
         rate = (self.slips + 0.3) / (len(self.forms) + 6)
         return max(-1.5, min(1.5, math.log(rate / 0.015)))
 
+    def outnumbers(self, value: Form, phrase: Form) -> bool:
+        """Whether a value is so much commoner than a phrase around it that it would still name the two."""
+        return value.root.entity_rows >= 3 * phrase.rows and self.counts[value.root.text] > phrase.rows
+
     def roots(self) -> list[Form]:
         return [form for form in self.forms if not form.link]
 
 
-def surface_kinds(one: str, other: str) -> Iterable[str]:
+def surface_kinds(one: str, other: str) -> list[str]:
     """How two values of one form differ."""
-    if one.casefold() != other.casefold():
-        yield SPECIAL
-    letters = [[letter for letter in text if letter.isalpha()] for text in (one, other)]
-    if (
-        any(a != b and fold(a) == fold(b) and a.isupper() != b.isupper() for a, b in zip(*letters, strict=False))
-        or one != other
-        and one.casefold() == other.casefold()
-    ):
-        yield CAPITALS
+    capitals = [[letter.isupper() for letter in text if letter.isalpha()] for text in (one, other)]
+    is_special = one.casefold() != other.casefold()
+    return [SPECIAL] * is_special + [CAPITALS] * (not is_special or any(map(ne, *capitals)))

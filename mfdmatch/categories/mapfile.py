@@ -1,16 +1,16 @@
 """Map files: `column,value,canonical,count,reason,confidence`, made to be edited in a spreadsheet."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from mfdmatch.categories.categorymap import CategoryMap
+from mfdmatch.categories.categorymap import CategoryMap, by_entity
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables import Table, read_review_table, write_table
 from mfdmatch.tables.arrow import strings
+from mfdmatch.tables.files import FilePath
 
 HEADER = ("column", "value", "canonical", "count", "reason", "confidence")
 # What a spreadsheet would save as another text: 007, 1-5, 1e3, Mar 1, 5%, true.
@@ -42,14 +42,16 @@ class MapRow(NamedTuple):
     confidence: str
 
 
-def rows_of(column: str, found: CategoryMap) -> list[MapRow]:
-    return [
-        MapRow(column, value, canonical, str(count), reason, "" if confidence is None else f"{confidence:.2f}")
-        for value, canonical, count, reason, confidence in found.rows()
-    ]
+def rows_of(column: str, found: CategoryMap) -> Iterator[MapRow]:
+    for value in by_entity(found.counts, found):
+        reason = confidence = ""
+        if merge := found.merges.get(value) or found.suggestions.get(value):
+            reason = merge.reason if value in found.merges else f"suggestion ({merge.reason}): {merge.canonical}"
+            confidence = f"{merge.confidence:.2f}"
+        yield MapRow(column, value, found[value], str(found.counts[value]), reason, confidence)
 
 
-def write_rows(rows: Iterable[MapRow], path: str | os.PathLike[str]) -> None:
+def write_rows(rows: Iterable[MapRow], path: FilePath) -> None:
     rows = list(rows)
     involved = {(row.column, text) for row in rows if row.value != row.canonical for text in (row.value, row.canonical)}
     lines = []
@@ -60,7 +62,7 @@ def write_rows(rows: Iterable[MapRow], path: str | os.PathLike[str]) -> None:
     write_table(pa.Table.from_arrays(columns, list(HEADER)), path, for_review=True)
 
 
-def write_map(maps: Mapping[str, CategoryMap], path: str | os.PathLike[str]) -> None:
+def write_map(maps: Mapping[str, CategoryMap], path: FilePath) -> None:
     """Write the maps of some columns to one file, which `read_map` and `mfdmatch apply` read."""
     write_rows((row for column, found in maps.items() for row in rows_of(column, found)), path)
 
@@ -96,13 +98,13 @@ def _followed(direct: dict[str, str], rows: dict[str, int], file: str) -> dict[s
     return {value: final[value] for value in direct}
 
 
-def read_rows(path: str | os.PathLike[str]) -> tuple[list[MapRow], str]:
+def read_rows(path: FilePath) -> tuple[list[MapRow], str]:
     """The lines of a map file, unchecked, and the file's name. Only the first three columns are needed."""
     table = read_review_table(path)
     return list(map(MapRow, *(_cells(table, header) for header in HEADER))), table.name
 
 
-def read_map(path: str | os.PathLike[str]) -> dict[str, dict[str, str]]:
+def read_map(path: FilePath) -> dict[str, dict[str, str]]:
     """For each column of a map file, its values' canonical values."""
     return maps_in(*read_rows(path))
 

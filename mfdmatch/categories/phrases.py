@@ -1,27 +1,23 @@
-"""A rare phrase around a common value: `I work in marketing`, `Marketing department`.
+"""A rare phrase around a common value: `I work in marketing`, `Coffee, always`.
 
-Often the added words are the point (`Senior Engineer`, `Python, SQL`), so a phrase that adds anything is merged
-only in open answers: a column in which people speak.
+Often the added words are the point (`Senior Engineer`, `Python, SQL`), so this holds only for open answers: a typed
+column in which people speak. The more they wrap its answers in sentences, the less an added word means.
 """
 
-import re
+import math
 from collections.abc import Iterator, Sequence
 
-from mfdmatch.categories.english import FUNCTION_WORDS, SORTS, SPOKEN
-from mfdmatch.categories.forms import EXTRA, Column, Form, Proposal
-from mfdmatch.categories.places import WELL_KNOWN, WORLD, places_named
-from mfdmatch.categories.rewording import LIST, content, forms_by_content
-from mfdmatch.categories.words import Words, joined, words_of
+from mfdmatch.categories.english import FUNCTION_WORDS, SORTS, SPOKEN, content_key
+from mfdmatch.categories.forms import EXTRA, Column, Form, Link
+from mfdmatch.categories.places import WORLD, is_well_known, place_at_end, places_named
+from mfdmatch.categories.words import Words
 
-_COMMONER = 3  # times
 _LONGEST_VALUE, _LONGEST_PHRASE = 6, 40  # words
 _SPOKEN_SHARE = 0.02  # of the values
 _MAIN_ANSWER = 0.01  # of the rows; a rarer value is in a sentence by chance
-_CLAUSE_END = re.compile(r"[.,:;(!]\s|\s-+\s|--|\(")
-
-
-def _schemes(words: Words) -> set[str]:
-    return {place.scheme for place in places_named(words)} & set(WELL_KNOWN)
+_RARE = 3  # rows; a phrase that more people give is an answer of its own
+_CHATTY = 10  # sentences around answers; with fewer, a word or two may make another answer: Trans male
+_IDLE = FUNCTION_WORDS | SORTS
 
 
 def _is_spoken(form: Form) -> bool:
@@ -30,65 +26,50 @@ def _is_spoken(form: Form) -> bool:
     return len(words) > 1 and not has_grade and not SPOKEN.isdisjoint(words)
 
 
+def _is_sentence(form: Form) -> bool:
+    return _is_spoken(form) or (len(form.words) > 3 and not FUNCTION_WORDS.isdisjoint(form.words))
+
+
 class Phrases:
     def __init__(self, column: Column) -> None:
-        self.column, self.known = column, forms_by_content(column) if column.typed > 0 else {}
-        self.seniority = {form: at for at, form in enumerate(dict.fromkeys(column.form_of.values()))}
-        self.rows = {form: form.root.entity_rows for form in self.known.values()}
-        self.is_open = sum(map(_is_spoken, column.forms)) >= max(2, _SPOKEN_SHARE * len(column.forms))
+        self.column, spoken = column, sum(map(_is_spoken, column.forms))
+        self.is_open = column.typed > 0 and spoken >= max(2, _SPOKEN_SHARE * len(column.forms))
+        self.main = {form for form in column.roots() if form.entity_rows >= _MAIN_ANSWER * column.rows}
+        self.sentences = sum(_is_sentence(form) for form in column.roots() if self._split(form))
 
-    def _is_main_answer(self, value: Form) -> bool:
-        return _MAIN_ANSWER * self.column.rows <= self.rows[value]
+    def _value(self, words: Words, phrase: Form) -> Form | None:
+        value = None if _IDLE.issuperset(words) else self.column.by_content.get(content_key(words))
+        return value.root if value and self.column.outnumbers(value, phrase) else None
 
-    def _spans(self, form: Form, words: Words) -> Iterator[tuple[Form | None, int, int]]:
-        """The values and states in a phrase, but none inside a longer one, as Virginia is in West Virginia."""
-        covered = 0
-        for start in range(len(words)):
-            for stop in range(min(len(words), start + _LONGEST_VALUE), max(start, covered), -1):
-                value = self.known.get(joined(words[start:stop]))
-                if value and (value.root is form or self.rows[value] < _COMMONER * form.rows):
-                    value = None
-                if (schemes := _schemes(words[start:stop])) == {WORLD} and start:
-                    covered = stop
-                elif (value or schemes) and not (stop - start == 1 and words[start] in FUNCTION_WORDS | SORTS):
-                    yield value, start, stop
-                    covered = stop
-                if covered == stop:
-                    break
+    def _parts(self, phrase: Form, words: Words) -> Iterator[tuple[Words, Form | None]]:
+        """The longest values and places in a phrase, so that West Virginia is not Virginia; and its other words."""
+        while words:
+            starts = (words[:size] for size in range(_LONGEST_VALUE, 1, -1))
+            part = next((own for own in starts if self._value(own, phrase) or is_well_known(own)), words[:1])
+            yield part, self._value(part, phrase)
+            words = words[len(part) :]
 
-    def _proposal(self, form: Form, value: Form, before: Words, after: Words) -> Proposal | None:
-        is_sorted = len(after) == 1 and after[0] in SORTS  # before a value, such a word tells which: Area Manager
-        added = [word for word in before + (() if is_sorted else after) if word not in FUNCTION_WORDS]
-        in_country = after in (("us",), ("usa",)) or _schemes(after) == {WORLD}
-        is_list = bool(LIST.search(form.text.replace(",", "")))
-        if in_country and not (before or is_list or _schemes(value.words)) and self.is_open:
-            added = []
-        if not added and (self.is_open or (is_sorted and not before)):
-            return Proposal(form, value, (EXTRA,), "idle words")
-        if not (self.is_open and self._is_main_answer(value)):
+    def _split(self, form: Form) -> tuple[Form, bool] | None:
+        """The one answer in a phrase, and whether the other words say anything."""
+        if not self.is_open or not 1 < len(form.words) <= _LONGEST_PHRASE or places_named(form.words):
             return None
-        clauses = [joined(content(words)) for words in map(words_of, _CLAUSE_END.split(form.text)) if words]
-        is_set_off = joined(content(value.words)) in clauses
-        is_sentence = len(form.words) > 3 and not FUNCTION_WORDS.isdisjoint(form.words)
-        findings = {
-            "a sentence": is_sentence,
-            "set off": is_set_off,
-            "a list": is_list and len(added) < 3,
-            "a word before": bool(before) and before[-1] in added and not is_set_off,
-            "a word after": bool(after) and after[0] in added and not is_set_off,
-        }
-        is_remark = is_sentence or (is_set_off and len(added) > 1)  # a word or two may make another answer: Trans male
-        return Proposal(form, value, (EXTRA,), "phrase in open answers", findings, not is_remark)
+        size, place = place_at_end(form.words) or (0, None)
+        parts = dict(self._parts(form, form.words[: len(form.words) - size]))
+        answer = max(filter(None, parts.values()), key=lambda value: value.entity_rows, default=None)
+        if not answer or answer.marks != form.marks or place and (place.scheme != WORLD or is_well_known(answer.words)):
+            return None
+        others = [part for part, value in parts.items() if value is not answer and not FUNCTION_WORDS.issuperset(part)]
+        if not others or (others == [form.words[-1:]] and form.words[-1] in SORTS):
+            return answer, False
+        has_another = any(is_well_known(part) or parts[part] in self.main for part in others)
+        return (answer, True) if answer in self.main and form.entity_rows <= _RARE and not has_another else None
 
-    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
-        for form in forms if self.known else ():
-            words = content(form.words)
-            if not 1 < len(words) <= _LONGEST_PHRASE or not (spans := list(self._spans(form, words))):
-                continue
-            value, start, stop = max(spans, key=lambda span: self.rows[span[0]] if span[0] else 0)
-            if not value or stop - start == len(words) or value.marks != form.marks or places_named(form.words):
-                continue
-            others = [other for other, _, _ in spans if not other or other.root is not value.root]
-            would_rename = self.seniority.get(form, len(self.seniority)) < self.seniority[value]
-            if not would_rename and all(other and not self._is_main_answer(other) for other in others):
-                yield from filter(None, [self._proposal(form, value, words[:start], words[stop:])])
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+        for form in forms:
+            answer, says_more = self._split(form) or (None, False)
+            if answer and says_more:
+                findings = {"a sentence": _is_sentence(form), "sentences in the column": math.log1p(self.sentences)}
+                is_doubtful = not _is_sentence(form) and self.sentences < _CHATTY
+                yield Link(form, answer, (EXTRA,), "phrase", findings, is_doubtful)
+            elif answer:
+                yield Link(form, answer, (EXTRA,), "idle words")

@@ -1,9 +1,11 @@
 """Countries and their states, from ISO 3166 (pycountry) and CLDR (Babel); and the towns that have airports."""
 
 from collections import defaultdict
-from functools import cache
-from itertools import filterfalse
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import NamedTuple
+
+from pyarrow.csv import read_csv
 
 from mfdmatch.categories.english import ARTICLES, COMPASS, LINKS, base_form
 from mfdmatch.categories.words import Words, words_of
@@ -11,7 +13,6 @@ from mfdmatch.categories.words import Words, words_of
 WORLD = "world"
 WELL_KNOWN = (WORLD, "US", "CA", "AU")  # few write the codes of other countries' states
 _WIDELY_USED = ("de", "es", "fr", "it", "nl", "pt")
-_SMALL_WORDS = frozenset(["the", "and", "of"])
 
 
 class Place(NamedTuple):
@@ -19,36 +20,27 @@ class Place(NamedTuple):
     code: str
 
 
-class Gazetteer(NamedTuple):
-    names: dict[str, set[Place]]
-    codes: dict[str, set[Place]]
-
-
 def place_key(words: Words) -> str:
-    return "".join(filterfalse(_SMALL_WORDS.__contains__, words)).replace("saint", "st")
+    return "".join([word for word in words if word not in ("the", "and", "of")]).replace("saint", "st")
 
 
 @cache
-def gazetteer() -> Gazetteer:
+def _gazetteer() -> tuple[dict[str, set[Place]], dict[str, set[Place]]]:
+    """The places of each name, and of each code."""
     import pycountry
     from babel import Locale
 
     names: dict[str, set[Place]] = defaultdict(set)
     codes: dict[str, set[Place]] = defaultdict(set)
     everyday = Locale("en").territories
-    initials = []
     for country in pycountry.countries:
         place = Place(WORLD, country.alpha_2)
-        codes[country.alpha_2.lower()].add(place)
-        codes[country.alpha_3.lower()].add(place)
+        codes[country.alpha_2.lower()], codes[country.alpha_3.lower()] = {place}, {place}
         spellings = [getattr(country, field, "") for field in ("name", "official_name", "common_name")]
         spellings += [" ".join(reversed(country.name.split(", ", 1))), everyday.get(country.alpha_2, "")]
         for spelling in filter(None, spellings):
             names[place_key(words_of(spelling))].add(place)
-        if country.name.startswith("United"):  # UK, UAE
-            initials.append(("".join(word[0] for word in words_of(country.name)), place))
-    for letters, place in initials:
-        codes.setdefault(letters, {place})
+    codes["uk"], codes["uae"] = {Place(WORLD, "GB")}, {Place(WORLD, "AE")}
     for state in pycountry.subdivisions:
         words = words_of(state.name.split(",")[0])
         place = Place(state.country_code, state.code)
@@ -57,52 +49,62 @@ def gazetteer() -> Gazetteer:
             names[place_key(words)].add(place)
         if (code := state.code.split("-")[1].lower()).isalpha() and len(code) > 1:
             codes[code].add(place)
-    return Gazetteer(dict(names), dict(codes))
+    return names, codes
 
 
+@lru_cache(1 << 18)
 def places_named(words: Words) -> set[Place]:
-    return gazetteer().names.get(place_key(words), set())
+    return _gazetteer()[0].get(place_key(words), set())
+
+
+def is_well_known(words: Words) -> bool:
+    return any(place.scheme in WELL_KNOWN for place in places_named(words))
 
 
 def places_coded(code: str) -> set[Place]:
-    return gazetteer().codes.get(code, set())
+    return _gazetteer()[1].get(code, set())
 
 
-def are_different_places(one: Words, other: Words) -> bool:
-    here, there = places_named(one), places_named(other)
-    return bool(here and there and not here & there)
-
-
-@cache
-def _countries_in(language: str) -> dict[str, Place]:
-    from babel import Locale, localedata
-
-    names = Locale.parse(language).territories if localedata.exists(language) else {}
-    return {place_key(words_of(name)): Place(WORLD, code) for code, name in names.items()}
+def place_at_end(words: Words) -> tuple[int, Place] | None:
+    """The longest name or code of a state or country that ends these words after another, and its size."""
+    for size in range(min(4, len(words) - 1), 0, -1):
+        coded = places_coded(words[-1]) if size == 1 else set()
+        if words[-1] not in ("us", "usa", "uk", "uae"):  # HR, IT and CAN are seldom countries
+            coded = {place for place in coded if place.scheme != WORLD}
+        if found := [place for place in places_named(words[-size:]) | coded if place.scheme in WELL_KNOWN]:
+            return size, min(found, key=lambda place: (place.scheme != "US", place))
+    return None
 
 
 def foreign_names(countries: set[Place]) -> dict[str, Place]:
     """These countries' names in their own languages and some widely used ones, by `place_key`."""
-    from babel.languages import get_official_languages
+    from babel import Locale, languages, localedata
 
-    own = {language for country in countries for language in get_official_languages(country.code, de_facto=True)}
-    names = (item for language in sorted(own.union(_WIDELY_USED)) for item in _countries_in(language).items())
-    return {key: place for key, place in names if place in countries and key not in gazetteer().names}
+    own = {language for place in countries for language in languages.get_official_languages(place.code, de_facto=True)}
+    lists = [Locale.parse(code).territories for code in filter(localedata.exists, sorted({*own, *_WIDELY_USED}))]
+    names = [(words_of(named.get(place.code, "")), place) for named in lists for place in sorted(countries)]
+    return {place_key(words): place for words, place in names if words and not places_named(words)}
 
 
 @cache
 def _towns() -> dict[Words, set[tuple[str, str]]]:
     """For each name, the countries and states that have such a town."""
-    import airportsdata
-
     towns = defaultdict(set)
-    for airport in airportsdata.load().values():
-        towns[words_of(airport["city"])].add((airport["country"], airport["subd"]))
-    return dict(towns)
+    # Read as data: its own loader is several times slower.
+    airports = read_csv(str(files("airportsdata") / "airports.csv")).select(["city", "country", "subd"]).to_pydict()
+    for town, country, state in set(zip(*airports.values(), strict=True)):
+        towns[words_of(town)].add((country, state))
+    return towns
 
 
 def is_place(words: Words) -> bool:
     return bool(places_named(words)) or words in _towns()
+
+
+def are_different_places(one: Words, other: Words) -> bool:
+    """Whether a list knows both names, and for different countries, states or towns."""
+    here, there = places_named(one), places_named(other)
+    return here.isdisjoint(there) if here and there else are_different_towns(one, other)
 
 
 def are_different_towns(one: Words, other: Words) -> bool:

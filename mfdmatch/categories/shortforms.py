@@ -1,174 +1,117 @@
 """Whole values that stand for longer ones: `yr`, `M`, `VP`, `CA`. They are judged as a set."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import LCSseq
+
 from mfdmatch.categories import english
 from mfdmatch.categories.changes import LISTED
-from mfdmatch.categories.english import ARTICLES
-from mfdmatch.categories.forms import ABBREVIATION, SYNONYM, Column, Form, Proposal, could_rival
+from mfdmatch.categories.forms import ABBREVIATION, SYNONYM, Column, Form, Link
 from mfdmatch.categories.places import WELL_KNOWN, WORLD, Place, foreign_names, place_key, places_coded, places_named
-from mfdmatch.categories.rewording import content
+from mfdmatch.categories.words import Words
 
-_LONGEST = 5
+_SHORT = re.compile("[a-z]{1,5}")
 _RIVALS = 300  # with more forms of one first letter, any but the commonest fits only by chance
 _SET = 3  # pairs that make a pattern
-_CONTRACTED, _INITIALS, _START = "contracted", "initials", "only its start"
-_FITS = (LISTED, _CONTRACTED, _INITIALS, _START)  # best first
+_CONTRACTED, _LETTERS = "contracted", "a few letters"
 
 
-def _letters(form: Form) -> str:
-    return form.words[1] if len(form.words) == 2 and form.words[0] == "the" else form.key
+def _words(form: Form) -> Words:
+    return form.words[1:] if len(form.words) > 1 and form.words[0] == "the" else form.words
 
 
 class PlaceNames:
     """Codes and other names of the countries and states in a column."""
 
     def __init__(self, column: Column) -> None:
-        self.forms: dict[Place, list[Form]] = defaultdict(list)
-        for form in column.forms:
-            for place in places_named(form.words) | places_coded(_letters(form)):
-                self.forms[place].append(form)
         countries = {place for form in column.forms for place in places_named(form.words) if place.scheme == WORLD}
-        others = len(column.forms) - len({form for forms in self.forms.values() for form in forms})
-        self.foreign = foreign_names(countries) if others and 4 * len(countries) >= others else {}
-        for form in column.forms if self.foreign else ():
-            if country := self.foreign.get(place_key(form.words)):
-                self.forms[country].append(form)
-        self.pairs: Counter[str] = Counter()
-        covered: dict[str, set[Form]] = defaultdict(set)
-        for place, forms in self.forms.items():
-            self.pairs[place.scheme] += any(places_named(form.words) for form in forms) and len(forms) > 1
-            covered[place.scheme].update(forms)
-        placed = set().union(*covered.values())
-        named = sum(bool(places_named(form.words)) for form in placed)
+        self.foreign = foreign_names(countries) if len(countries) < len(column.forms) <= 6 * len(countries) else {}
+        self.forms: dict[Place, list[Form]] = defaultdict(list)  # names, then codes
+        for places_of in (self._named, self._coded):
+            for form in column.forms:
+                for place in places_of(form):
+                    self.forms[place].append(form)
+        self.pairs = Counter(place.scheme for place, own in self.forms.items() if len(own) > 1 and self._named(own[0]))
+        placed = {form for forms in self.forms.values() for form in forms}
         # One name proves little (IT and Italy, beside HR and Sales), unless there is hardly anything else.
-        self.is_of_places = 3 * sum(form.rows for form in placed) >= column.rows and (
-            named > 1 or len(column.forms) <= 3 or len(placed) == len(column.forms)
-        )
-        self.share = {
-            scheme: sum(form.rows for form in forms) / max(column.rows, 1) for scheme, forms in covered.items()
-        }
+        is_plain = sum(map(bool, map(self._named, placed))) > 1 or len(column.forms) <= max(3, len(placed))
+        self.is_of_places = is_plain and 3 * sum(form.rows for form in placed) >= column.rows
 
     def _named(self, form: Form) -> set[Place]:
-        country = self.foreign.get(place_key(form.words))
+        country = self.foreign and self.foreign.get(place_key(form.words))
         return {country} if country else places_named(form.words)
 
-    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
-        for form in forms if self.forms else ():
-            coded = places_coded(_letters(form))
-            for place in sorted(coded | self._named(form)):
-                others = [other for other in self.forms.get(place, ()) if other.root is not form]
-                # A code goes to a name if there is one, and otherwise every form to a commoner one.
-                names = [other for other in others if place in self._named(other)]
-                if place not in coded or not names:
-                    names = [other for other in (others if coded else names) if other.rank < form.rank]
-                if names and place in coded:
-                    findings = self._findings(place, names[0])
-                    is_doubtful = bool(findings["little known"] and not findings["one of a set"])
-                    yield Proposal(form, names[0], (ABBREVIATION,), "place code", findings, is_doubtful)
-                elif names:
-                    is_foreign = not (places_named(form.words) and places_named(names[0].words))
-                    is_doubtful = is_foreign and not self.is_of_places
-                    yield Proposal(form, names[0], (SYNONYM,), "place name", {}, is_doubtful)
+    def _coded(self, form: Form) -> set[Place]:
+        return places_coded("".join(_words(form)))
 
-    def _findings(self, place: Place, target: Form) -> dict[str, float]:
-        pairs, share = self.pairs[place.scheme], self.share[place.scheme]
-        is_set = pairs >= _SET and share >= 0.3
-        return {
-            "one of a set": is_set,
-            "of the largest set": is_set and pairs == max(self.pairs.values()),
-            "column of places": self.is_of_places,
-            "share of rows": share,
-            "little known": place.scheme not in WELL_KNOWN,
-            "two codes": not self._named(target),
-        }
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
+        for form in forms if self.forms else ():
+            for place in sorted(self._named(form) & self.forms.keys()):
+                target = self.forms[place][0]
+                is_foreign = not (places_named(form.words) and places_named(target.words))
+                if target is not form and self._named(target):
+                    yield Link(form, target, (SYNONYM,), "place name", {}, is_foreign and not self.is_of_places)
+            coded = sorted(self._coded(form) & self.forms.keys())
+            largest = max((self.pairs[place.scheme] for place in coded), default=0)
+            schemes = [scheme for scheme, size in self.pairs.items() if size == largest >= _SET] or WELL_KNOWN
+            targets = dict.fromkeys(self.forms[place][0] for place in coded if place.scheme in schemes)
+            targets.pop(form, None)
+            findings = {"one of a set": largest >= _SET, "column of places": self.is_of_places}
+            for target in targets:
+                yield Link(form, target, (ABBREVIATION,), "place code", findings, len(targets) > 1)
 
 
 def _is_short(form: Form) -> bool:
-    return (
-        0 < len(form.key) <= _LONGEST
-        and form.key.isalpha()
-        and form.key.isascii()
-        and bool(form.words)
-        and not form.marks
-    )
+    return bool(form.words and _SHORT.fullmatch(form.key)) and not form.marks
 
 
 def _fit(short: Form, long: Form) -> str | None:
     """The way in which, by its letters alone, one form could be short for another."""
-    letters = short.key
-    words = tuple(word for word in long.words if word not in ARTICLES)
-    if long.marks and letters != "n" or len(long.key) < len(letters) + 2 - (len(letters) == 1) or not words:
-        return None
+    letters, words = short.key, _words(long)
     whole = "".join(words)
+    if long.marks and letters != "n" or len(whole) <= len(letters) + (len(letters) > 1):
+        return None
     if english.is_listed_short_form(letters, whole):
         return LISTED
-    if letters in ("".join(word[0] for word in words), english.initials(words)):
-        return _INITIALS if len(words) > 1 or english.is_english(whole) else None
-    if not english.shortens(letters, whole) or not any(map(english.is_english, words)):
-        return None
-    if len(words) > 1:  # bi for Bi-Weekly
-        return _START if whole.startswith(letters) and len(letters) < 3 else None
-    if len(letters) > 2 and english.is_plain_word(letters, whole) and not short.text.rstrip().endswith("."):
-        return _START if whole.startswith(letters) and len(letters) < _LONGEST else None
-    return _CONTRACTED
+    if english.abbreviates(letters, whole, short.text):
+        return _CONTRACTED
+    if len(words) > 1 and letters == english.initials(words):
+        return _LETTERS
+    is_start = len(letters) < (5 if len(words) == 1 else 3) and len(whole) > 3 and english.shortens(letters, words[0])
+    return _LETTERS if is_start and english.is_english(words[-1]) else None
 
 
 class ShortForms:
     def __init__(self, column: Column) -> None:
-        self.column = column
         self.by_letter: dict[str, list[Form]] = defaultdict(list)
+        for form in filter(_words, column.forms):
+            self.by_letter[_words(form)[0][0]].append(form)
         roots = column.roots()
-        for form in column.forms:
-            if form.words:
-                self.by_letter[content(form.words)[0][0]].append(form)
-        # A column that is mostly codes with no long forms is a list of codes, and a match in it is chance.
-        codes = [form for form in roots if _is_short(form)][:_RIVALS]
-        fits = {form: self._fits(form) for form in codes}
-        targets = {target for found in fits.values() for target in found}
-        # Cat and Pig start Cattle and Pigeon, and that is no set of short forms.
-        codes = [form for form in codes if not (self._is_word(form) and set(fits[form].values()) == {_START})]
-        codes = [form for form in codes if fits[form] or form not in targets and not self._is_word(form)]
-        self.matched = sum(bool(fits[form]) for form in codes)
-        self.share = sum(form.rows for form in codes if fits[form]) / max(sum(form.rows for form in codes), 1)
-        self.is_set = self.matched >= 2 and self.matched >= 0.6 * len(codes) and 5 * self.matched >= len(roots)
-        self.taken = {next(iter(found)): form for form, found in fits.items() if self.is_set and len(found) == 1}
-
-    @staticmethod
-    def _is_word(form: Form) -> bool:
-        return len(form.key) > 2 and english.is_english(form.key) or form.key in ("no", "ok")
+        fits = {form: {*self._fits(form).values()} for form in [*filter(_is_short, roots)][:_RIVALS]}
+        # Cat and Pig start Cattle and Pigeon, and are no set of short forms.
+        codes = [
+            form for form in fits if fits[form] - {_LETTERS} or len(form.key) < 3 or not english.is_english(form.key)
+        ]
+        matched = sum(bool(fits[form]) and form.key != "na" for form in codes)
+        self.is_set = matched >= max(2, 0.6 * len(codes), len(roots) / 5)
 
     def _fits(self, short: Form) -> dict[Form, str]:
         """The entities that a form could be short for, and how."""
         rivals = self.by_letter.get(short.key[0], [])
-        rivals = [long for long in (rivals if len(rivals) <= _RIVALS else rivals[:5]) if long.root is not short]
-        fits = [(long.root, fit) for long in rivals if (fit := _fit(short, long))]
-        return dict(sorted(fits, key=lambda found: -_FITS.index(found[1])))
+        rivals = rivals if len(rivals) <= _RIVALS else rivals[:5]
+        holders = (long for long in reversed(rivals) if LCSseq.similarity(short.key, long.key) == len(short.key))
+        return {long.root: fit for long in holders if long.root is not short and (fit := _fit(short, long))}
 
-    def proposals(self, forms: Sequence[Form]) -> Iterator[Proposal]:
-        if self.share < 0.1 and self.column.typed < 0:  # a list of codes, in which a fit is chance
-            return
+    def links(self, forms: Sequence[Form]) -> Iterator[Link]:
         for form in filter(_is_short, forms):
             fits = self._fits(form)
-            fits = {long: fit for long, fit in fits.items() if self.taken.get(long, form) is form} or fits
-            # Two short forms support each other, but NA is too often no answer at all.
-            is_supported = self.is_set and (form.key != "na" or self.matched >= _SET)
+            is_supported = self.is_set and form.key != "na"  # NA is too often no answer at all
             for long, fit in fits.items():
-                is_doubtful = fit != LISTED and (fit != _CONTRACTED or len(form.key) < 3) and not is_supported
-                is_doubtful |= any(
-                    _FITS.index(way) <= _FITS.index(_INITIALS) and could_rival(other, long, form)
-                    for other, way in fits.items()
-                    if other is not long and not (fit == LISTED and self.is_set)
-                )  # M beside Male and Married
-                pattern, findings = (fit, {}) if fit == LISTED else ("short form", self._findings(form, long, fit))
-                yield Proposal(form, long, (ABBREVIATION,), pattern, findings, is_doubtful)
-
-    def _findings(self, short: Form, long: Form, fit: str) -> dict[str, float]:
-        return {
-            fit: True,
-            "one of a set": self.is_set,
-            "one of a large set": self.is_set and self.matched >= _SET,
-            "the short form is the usual one": short.rows > 20 * long.entity_rows,
-            "of a main answer": 8 * long.entity_rows >= self.column.rows,
-        }
+                # M beside Male and Married; a rival counts even if it is seldom spelt out.
+                least = min(long.entity_rows / 20, form.entity_rows / 3)
+                is_rivalled = any(other is not long and other.entity_rows >= least for other in fits)
+                is_doubtful = (fit != LISTED and is_rivalled) if is_supported else (fit == _LETTERS or is_rivalled)
+                findings = {} if fit == LISTED else {"one of a set": is_supported}
+                yield Link(form, long, (ABBREVIATION,), fit, findings, is_doubtful)

@@ -1,6 +1,6 @@
 """How much duplication a column has: Table IV of Shah, Parashos and Kumar."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median
@@ -38,21 +38,15 @@ class DuplicateStatistics:
 
 def duplicate_statistics(counts: Mapping[str, int], canonical: Mapping[str, str]) -> DuplicateStatistics:
     """Statistics of a column with these value counts. A value that the map lacks is its own entity."""
-    entity_of = {value: canonical.get(value, value) for value, count in counts.items() if count > 0}
-    sizes = Counter(entity_of.values())
-    spellings: dict[str, list[int]] = {entity: [] for entity, size in sizes.items() if size > 1}
-    for value, entity in entity_of.items():
-        if entity in spellings:
-            spellings[entity].append(counts[value])
-    occurrences = []
-    for group in spellings.values():
-        rows = sum(group)
-        occurrences += [100 * count / rows for count in sorted(group)[:-1]]
+    entities = defaultdict(list)
+    for value in filter(counts.get, counts):
+        entities[canonical.get(value, value)].append(counts[value])
+    duplicated = [(sorted(own)[:-1], sum(own)) for own in entities.values() if len(own) > 1]
     return DuplicateStatistics(
         rows=sum(counts.values()),
-        categories=len(entity_of),
-        entities=len(sizes),
-        entities_with_duplicates=len(spellings),
-        median_duplicates=median([len(group) - 1 for group in spellings.values()] or [0]),
-        median_occurrence=median(occurrences or [0]),
+        categories=sum(map(len, entities.values())),
+        entities=len(entities),
+        entities_with_duplicates=len(duplicated),
+        median_duplicates=median([len(extra) for extra, _ in duplicated] or [0]),
+        median_occurrence=median([100 * count / rows for extra, rows in duplicated for count in extra] or [0]),
     )

@@ -46,7 +46,7 @@ def describe_maps(maps: Mapping[str, CategoryMap]) -> Iterator[str]:
             yield "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]).rstrip()
         yield ""
     for name, found in dirty.items():
-        for merge in sorted(found.merges.values(), key=lambda merge: -found.counts[merge.value])[:_EXAMPLES]:
+        for merge in found.commonest_merges(_EXAMPLES):
             yield f"{_short(name, 30)}: {_short(merge.value)!r} -> {_short(merge.canonical)!r} ({merge.reason})"
     if clean := [name for name in maps if name not in dirty]:
         yield f"no duplicates in {counted(len(clean), 'column')}: {some_columns(clean)}"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from mfdmatch._native import Array
 from mfdmatch.categories.categorymap import CategoryMap
-from mfdmatch.categories.clusters import cluster_witness, without_blank
+from mfdmatch.categories.clusters import cluster_witness
 from mfdmatch.categories.entities import TEXT_MATCHERS, Entities, Witness
 from mfdmatch.categories.forms import Column
 from mfdmatch.categories.witnesses import Consequences, Rows, SharedKeys
@@ -73,17 +73,10 @@ class _Evidence:
         self.rules, self.rows = rules, table.text.num_rows
         self.schema, self.columns = fit_schema([table], rules, [None])
         self.positions = {field.name: at for at, field in enumerate(self.schema)}
+        self.ignored = {at for at, field in enumerate(self.schema) if field.role == "ignored"}
 
     def about(self, name: str, verb: str) -> list[Statement]:
         return self.schema.about(self.positions[name], self.rules.of(verb))
-
-    def _usable(self, words: Sequence[Word]) -> bool:
-        return all(self.schema[self.schema.find(word)].role != "ignored" for word in words)
-
-    def _keys(self, positions: list[int]) -> Array:
-        if not positions:
-            return np.zeros(self.rows, np.int64)
-        return combined([self.columns[at] for at in positions]).codes.astype(np.int64)
 
     def _breaks(self, rule: Statement, word: Word) -> Callable[[Array], Array]:
         at = self.schema.find(word)
@@ -94,18 +87,16 @@ class _Evidence:
     def witnesses(self, name: str, values: list[str], codes: Array) -> Iterator[Callable[[Column], Witness]]:
         at = self.positions[name]
         for rule in self.rules.of("dependency"):
-            left = [self.schema.find(word) for word in rule.inputs]
-            others = [word for word in rule.inputs if self.schema.find(word) != at]
-            if not left or not self._usable(others):
+            left, right = ({self.schema.find(word): word for word in side} for side in (rule.inputs, rule.columns))
+            if not left or at not in left | right or not self.ignored.isdisjoint(left.keys() - {at}):
                 continue
-            if at in left:
-                rows = Rows(values, codes, self._keys(list(map(self.schema.find, others))))
-                for word in rule.columns:
-                    if self._usable([word]) and self.schema.find(word) != at:
-                        content, breaks = self.columns[self.schema.find(word)].row_keys(), self._breaks(rule, word)
-                        yield partial(Consequences, rows=rows, content=content, breaks=breaks, reason=rule.source)
-            elif at in map(self.schema.find, rule.columns):
-                yield partial(SharedKeys, rows=Rows(values, codes, self._keys(left)), reason=rule.source)
+            others = [self.columns[other] for other in left if other != at]
+            rows = Rows(values, codes, (combined(others).codes if others else np.zeros(self.rows)).astype(np.int64))
+            if at not in left:
+                yield partial(SharedKeys, rows=rows, reason=rule.source)
+            for other in sorted(right.keys() - self.ignored - {at}) if at in left else ():
+                content, breaks = self.columns[other].row_keys(), self._breaks(rule, right[other])
+                yield partial(Consequences, rows=rows, content=content, breaks=breaks, reason=rule.source)
 
 
 def dedupe_table(
@@ -118,10 +109,7 @@ def dedupe_table(
     """
     table, rules = read_table(source), load_rules(rules)
     evidence = _Evidence(table, rules) if rules.statements else None
-
     clusters = clusters and table.column_name(clusters)
-    cluster_keys = without_blank(*encoded(table, clusters)).astype(np.int64) if clusters else None
-
     named = [columns] if isinstance(columns, str) else columns
     categorical = set() if named else categorical_columns(table)
 
@@ -139,7 +127,7 @@ def dedupe_table(
         counts.pop("", None)
         aliases = [rule.texts for rule in evidence.about(name, "alias")] if evidence else []
         witnesses = list(evidence.witnesses(name, values, codes)) if evidence else []
-        if cluster_keys is not None:
-            witnesses.append(cluster_witness(Rows(values, codes, cluster_keys)))
+        if clusters:
+            witnesses.append(cluster_witness(values, codes, *encoded(table, clusters)))
         maps[name] = Entities(counts, aliases, witnesses, () if clusters else TEXT_MATCHERS).map
     return maps

@@ -1,20 +1,19 @@
 """What other columns say about two values: the two sides of a dependency."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA
 
 from mfdmatch._native import Array
-from mfdmatch.categories.english import opposed, shortens
-from mfdmatch.categories.forms import SUGGEST_ODDS, Column, Form, Link
+from mfdmatch.categories.confidence import SUGGEST_ODDS
+from mfdmatch.categories.english import initials, opposed, shortens
+from mfdmatch.categories.forms import Column, Form, Link
 from mfdmatch.categories.places import are_different_places
 
-_MOST_FORMS_A_KEY = 12  # a key with more values than this determines nothing
 _SAMPLE = 200  # rows of a value that are compared
 _SUPPORT, _DOUBT = 2.5, 3.0  # log odds
 
@@ -32,48 +31,34 @@ class Rows(NamedTuple):
 
 
 def _look_alike(one: Form, other: Form) -> bool:
-    short, long = sorted((one.key, other.key), key=len)
-    initials = ["".join(word[0] for word in form.words) for form in (one, other)]
-    return (
-        OSA.normalized_similarity(short, long) >= 0.7 or len(short) < 4 and shortens(short, long) or short in initials
-    )
+    short, long = sorted((one, other), key=lambda form: len(form.key))
+    is_short_form = short.key == initials(long.words) or (len(short.key) < 4 and shortens(short.key, long.key))
+    return is_short_form or OSA.normalized_similarity(short.key, long.key) >= 0.7
 
 
 class SharedKeys:
     """The column is a right side. With `zip -> state`, two spellings of a state share their zips."""
 
     def __init__(self, column: Column, rows: Rows, reason: str) -> None:
-        self.forms, self.reason = column.forms, reason
-        ranks, size = rows.ranks(column), max(len(column.forms), 1)
-        cells, counts = np.unique((rows.keys * size + ranks)[ranks >= 0], return_counts=True)
-        keys, ranks = np.divmod(cells, size)
-        repeated = np.bincount(keys, counts)[keys] > 1 if len(keys) else np.zeros(0, bool)
-        keys, ranks, counts = keys[repeated], ranks[repeated], counts[repeated]
-        order = np.argsort(ranks, kind="stable")
-        self.keys, self.counts = keys[order], counts[order]
-        self.starts = np.searchsorted(ranks[order], np.arange(size + 1))
-        self.key_count = len(np.unique(keys))
-        sizes = np.bincount(keys)[keys]
-        self.mixed_keys = np.bincount(ranks[sizes > 1], minlength=size)
-        members = defaultdict(list)
-        few = (sizes > 1) & (sizes <= _MOST_FORMS_A_KEY)
-        for key, rank, count in zip(keys[few].tolist(), ranks[few].tolist(), counts[few].tolist(), strict=True):
-            members[key].append((rank, count))
-        # A key counts only where the target holds most of its other rows: in a jumble, anything meets anything.
-        self.shared: Counter[tuple[int, int]] = Counter()
-        for group in members.values():
-            total = sum(count for _, count in group)
-            for (one, ours), (other, theirs) in permutations(group, 2):
-                self.shared[one, other] += 2 * theirs > total - ours
+        from scipy.sparse import csr_array
 
-    def _span(self, form: Form) -> slice:
-        return slice(self.starts[form.rank], self.starts[form.rank + 1])
+        self.forms, self.reason, ranks = column.forms, reason, rows.ranks(column)
+        keys = np.unique(rows.keys[ranks >= 0], return_inverse=True)[1]
+        is_repeated = np.bincount(keys)[keys] > 1
+        cells = ranks[ranks >= 0][is_repeated], keys[is_repeated]
+        # For each form and key, their rows.
+        self.rows = csr_array((np.ones(len(cells[0])), cells), shape=(len(self.forms) + 1, len(keys) + 1))
+        held, totals = self.rows.sign(), self.rows.sum(axis=0)
+        self.keys, self.key_count, sizes = held.sum(axis=1), np.count_nonzero(totals), held.sum(axis=0)
+        self.mixed_keys = held @ (sizes > 1)
+        # A key counts only for a target that holds much of it: in a jumble, anything meets anything.
+        led, at = held.copy(), held.indices
+        led.data *= (sizes[at] == 2) | (2 * self.rows.data >= totals[at])
+        self.shared = Counter({pair: int(count) for pair, count in (held @ led.T).todok().items()})
 
     def _expected(self, one: Form, other: Form) -> float:
         """How many keys would hold both, if each row of one entity took either spelling at random."""
-        keys, counts = (np.r_[of[self._span(one)], of[self._span(other)]] for of in (self.keys, self.counts))
-        rows = np.bincount(np.unique(keys, return_inverse=True)[1], counts) if len(keys) else counts
-        share = one.rows / max(one.rows + other.rows, 1)
+        rows, share = (self.rows[[one.rank]] + self.rows[[other.rank]]).data, one.rows / max(one.rows + other.rows, 1)
         return float(np.sum(1 - share**rows - (1 - share) ** rows))
 
     def _support(self, form: Form, target: Form) -> int:
@@ -82,8 +67,7 @@ class SharedKeys:
         if 2 * shared < max(self.mixed_keys[form.rank], 1) or shared < 3 and 2 * shared < form.rows:
             return 0
         # Where two values meet under most keys (Male and Female, by zip), the rule does not hold.
-        span = self._span(target)
-        if shared >= 3 and span.stop - span.start > 0.7 * self.key_count and not _look_alike(form, target):
+        if shared >= 3 and self.keys[target.rank] > 0.7 * self.key_count and not _look_alike(form, target):
             return 0
         return shared if 2 * shared >= self._expected(form, target) else 0
 
@@ -100,7 +84,7 @@ class SharedKeys:
         offered = set(forms)
         for one, other in sorted(self.shared):
             form, target = self.forms[one], self.forms[other]
-            if one < other or form not in offered or form.marks != target.marks or opposed(form.key, target.key):
+            if one <= other or form not in offered or form.marks != target.marks or opposed(form.key, target.key):
                 continue
             if (shared := self._support(form, target)) and not are_different_places(form.words, target.words):
                 odds = 1.8 * math.log(shared) - 1.0  # one shared key may be a mistake in a row; it takes three
@@ -108,7 +92,7 @@ class SharedKeys:
                     odds += 2.3
                 elif 5 * shared < self.mixed_keys[other]:  # a catch-all, as a country is among towns
                     odds = min(odds, 0.0)
-                yield Link(form, target, (self.reason,), odds)
+                yield Link(form, target, (self.reason,), odds=odds)
 
 
 class Consequences:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import cache
 
 from mfdmatch.columns.normalise import fold_character
 
@@ -32,34 +33,17 @@ _SYMBOLS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "⁄": "/", "’"
 _SYMBOLS |= dict.fromkeys("®™©\ufffd", "") | {"“": '"', "”": '"', "°": " "}
 
 
-class _Folding(dict[int, str]):
-    """A table for str.translate. Letters fold as in `link`; symbols stay, as they can be the whole difference."""
-
-    def __missing__(self, point: int) -> str:
-        character = chr(point)
-        category = unicodedata.category(character)
-        if character in _SYMBOLS:
-            folded = _SYMBOLS[character]
-        elif category == "No":  # 10² is not 102
-            folded = " " + unicodedata.normalize("NFKC", character).replace("⁄", "/")
-        elif category[0] in "LMN" or category == "Cf":
-            folded = fold_character(character)
-        elif category == "Pd":
-            folded = "-"
-        elif (plain := unicodedata.normalize("NFKC", character)).isascii():
-            folded = plain
-        else:
-            folded = f" {character} " if category[0] == "S" else " "
-        self[point] = folded
-        return folded
-
-
-_FOLDING = _Folding()
-
-
-def fold(text: str) -> str:
-    """Text without case, accents, invisible characters or padding."""
-    return " ".join((text.lower() if text.isascii() else text.translate(_FOLDING)).split())
+@cache
+def _folded(character: str) -> str:
+    """Letters fold as in `link`; symbols stay, as they can be the whole difference."""
+    category, plain = unicodedata.category(character), unicodedata.normalize("NFKC", character)
+    if character in _SYMBOLS or category == "Pd":
+        return _SYMBOLS.get(character, "-")
+    if category == "No":  # 10² is not 102
+        return " " + plain.replace("⁄", "/")
+    if category[0] in "LMN" or category == "Cf":
+        return fold_character(character)
+    return plain if plain.isascii() else f" {character} " if category[0] == "S" else " "
 
 
 def words_of(text: str) -> Words:
@@ -71,7 +55,8 @@ def words_of(text: str) -> Words:
         return tuple(_HUMP.sub(r" \g<0>", text).lower().split())
     if ";" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
-    text = fold(_HUMP.sub(r" \g<0>", text))
+    text = _HUMP.sub(r" \g<0>", text)
+    text = " ".join((text.lower() if text.isascii() else "".join(map(_folded, text))).split())
     if _DIGIT.search(text):
         text = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), _RANGE.sub("-", text))
     if not any(map(str.isalpha, text)):  # all the punctuation of a number may matter: (5), [0,5), 1:2

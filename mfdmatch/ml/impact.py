@@ -11,12 +11,11 @@ from mfdmatch._native import Array, use_threads
 from mfdmatch.categories import duplicate_statistics, read_map
 from mfdmatch.categories.estimator import CategoryDeduplicator
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.inputs import TableSource
+from mfdmatch.inputs import FilePath, TableSource
 from mfdmatch.ml.arguments import check_number, check_seed_and_threads, listed
 from mfdmatch.ml.dataset import Dataset, prepare
 from mfdmatch.ml.impact_result import ColumnStatistics, ImpactResult
 from mfdmatch.ml.learners import Learner, choose_learners
-from mfdmatch.ml.output import PathLike
 from mfdmatch.ml.protocols import ENCODINGS, FAMILIES
 from mfdmatch.ml.trial import METRICS, Version, trial
 from mfdmatch.ml.workers import run_jobs
@@ -32,7 +31,7 @@ def impact(
     *,
     target: str,
     column: str,
-    map: PathLike | Mapping[str, Any] | None = None,
+    map: FilePath | Mapping[str, Any] | None = None,
     models: str | Iterable[str] | None = None,
     encodings: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] = (),
@@ -113,7 +112,7 @@ def _fitted_version(data: Dataset, train: Array) -> Version:
     return _version(data, deduplicator.transform(data.values[:, None])[:, 0])
 
 
-def _users_map(given: PathLike | Mapping[str, Any], table: Table, data: Dataset) -> Mapping[str, str]:
+def _users_map(given: FilePath | Mapping[str, Any], table: Table, data: Dataset) -> Mapping[str, str]:
     found: Mapping[str, Any] = given if isinstance(given, Mapping) else read_map(given)
     if all(isinstance(entry, Mapping) for entry in found.values()):  # a map for each column
         name = next((name for name in found if _names_column(name, table, data.column)), None)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mfdmatch.categories import DuplicateStatistics
-from mfdmatch.ml.output import PathLike, require_matplotlib, save_figure, save_frame, text_table
+from mfdmatch.inputs import FilePath
+from mfdmatch.ml.output import require_matplotlib, save_figure, save_frame, text_table
 from mfdmatch.ml.verdict import effect, margin, verdict
 from mfdmatch.terminal import printable
 
@@ -68,11 +69,11 @@ class ImpactResult:
         merges = column.entities < column.categories or bool(self.folds["lift"].any())
         return verdict(self.summary, merges, self.sampled)
 
-    def to_csv(self, path: PathLike) -> None:
+    def to_csv(self, path: FilePath) -> None:
         """Write the summary, with the column's statistics on each row."""
         save_frame(self.summary.assign(**self.statistics.as_dict()), path)
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None) -> "Figure":
         """Accuracy before and after, and each fold's lift; saved as PNG, SVG or PDF if a path is given."""
         require_matplotlib()
         from mfdmatch.ml.plots import lift_bars

@@ -1,6 +1,5 @@
 """Results as text tables, table files and image files."""
 
-import os
 import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -11,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.inputs import FilePath
 from mfdmatch.tables import atomic_path, check_outputs, write_table
 from mfdmatch.tables.outputs import output_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PathLike = str | os.PathLike[str]
+
 _PLOT_FORMATS = ("png", "svg", "pdf")
 
 
@@ -27,7 +27,7 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows)
 
 
-def save_frame(frame: pd.DataFrame, path: PathLike) -> None:
+def save_frame(frame: pd.DataFrame, path: FilePath) -> None:
     write_table(pa.Table.from_pandas(frame.round(3), preserve_index=False), path)
 
 
@@ -38,7 +38,7 @@ def require_matplotlib() -> None:
         )
 
 
-def plot_format(path: PathLike) -> str:
+def plot_format(path: FilePath) -> str:
     extension = Path(path).suffix[1:].lower()
     if extension not in _PLOT_FORMATS:
         raise MfdmatchError(f"cannot tell the plot's format from {path}; end the name in .png, .svg or .pdf")
@@ -54,7 +54,7 @@ def check_study_outputs(table: str | None, plot: str | None, inputs: Sequence[st
     check_outputs([table, plot], inputs)
 
 
-def save_figure(figure: "Figure", path: PathLike | None) -> "Figure":
+def save_figure(figure: "Figure", path: FilePath | None) -> "Figure":
     if path is not None:
         extension = plot_format(path)
         with atomic_path(path) as partial, warnings.catch_warnings():

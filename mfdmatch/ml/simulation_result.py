@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mfdmatch.ml.output import PathLike, require_matplotlib, save_figure, save_frame, text_table
+from mfdmatch.inputs import FilePath
+from mfdmatch.ml.output import require_matplotlib, save_figure, save_frame, text_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,11 +35,11 @@ class SimulationResult:
             gap_rise=("gap_rise", "mean"),
         ).reset_index()
 
-    def to_csv(self, path: PathLike) -> None:
+    def to_csv(self, path: FilePath) -> None:
         """Write every run."""
         save_frame(self.runs, path)
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
+    def plot(self, path: FilePath | None = None) -> "Figure":
         """Box plots of the drop, a panel for each sweep; saved as PNG, SVG or PDF if a path is given."""
         require_matplotlib()
         from mfdmatch.ml.plots import drop_boxes

@@ -103,7 +103,7 @@ def test_a_controlled_list_is_merged_less_boldly():
     assert (dedupe_categories(listed)["Kestran"], dedupe_categories(typed)["Kestran"]) == ("Kestran", "Kestrin")
 
 
-def test_sorts_of_street_are_learned_from_the_column():
+def test_a_sort_of_street_is_dropped_in_a_column_of_streets():
     counts = {f"{name} {sort}": 3 for name in ("Oak", "Elm", "Main") for sort in ("Street", "St")} | {"Oak": 9}
     assert dedupe_categories(counts)["Oak St"] == "Oak"
 
@@ -243,3 +243,28 @@ def test_many_typos_of_a_few_values_are_no_crowd_of_names():
     typos |= {city[:at] + city[at + 1 :]: city for city in cities for at in range(2, len(city) - 1)}
     found = dedupe_categories(dict.fromkeys(typos, 10) | dict.fromkeys(cities, 1000))
     assert sum(found[typo] == city for typo, city in typos.items()) >= 0.9 * len(typos)
+
+
+def test_no_answer_is_not_swept_into_a_set_of_short_forms():
+    jobs = {"news anchor": 6, "NA": 40, "software engineer": 30, "SE": 2, "project manager": 20, "PM": 3}
+    found = dedupe_categories(TYPED | jobs)
+    assert (found["NA"], found["news anchor"], found["SE"]) == ("NA", "news anchor", "software engineer")
+
+
+def test_unknown_names_two_edits_apart_stay_apart():
+    drugs = {"Avastin": 300, "Arestin": 2, "Protopic": 200, "Protonix": 1, "Faslodex": 300, "Casodex": 1}
+    assert set(dedupe_categories(TYPED | drugs).merges) == {"other", "OTHER"}
+
+
+def test_a_suggestion_points_to_the_right_spelling():
+    found = dedupe_categories({"Phillipines": 9, "Philippines": 4, "Brazil": 9, "Brasil": 1, "Peru": 5})
+    assert "Philippines" not in found.suggestions
+    assert (found.merges | found.suggestions)["Phillipines"].canonical == "Philippines"
+
+
+def test_added_words_mean_little_where_answers_are_often_wrapped_in_sentences():
+    answers = {"Pizza": 300, "pizza": 30, "Curry": 200, "curry": 20, "Greasy pizza": 1, "Frozen pizza": 6}
+    assert dedupe_categories(answers | {"I like pizza": 1, "I like curry": 1})["Greasy pizza"] == "Greasy pizza"
+    verbs = ["like", "love", "adore", "cook", "order", "crave", "fancy", "prefer"]
+    found = dedupe_categories(answers | {f"I {verb} {dish}": 1 for verb in verbs for dish in ("pizza", "curry")})
+    assert (found["Greasy pizza"], found["Frozen pizza"]) == ("Pizza", "Frozen pizza")
