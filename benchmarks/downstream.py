@@ -19,7 +19,7 @@ TABLES: dict[str, dict[str, Any]] = {
         "column": "What_would_you_call_the_part_of_the_country_you_live_in_now",
         "target": "Census_Region",
     },
-    "relocated_vehicles": {"column": "Relocated To Street Name", "target": "Relocated To Direction", "folds": 3},
+    "relocated_vehicles": {"column": "Relocated To Street Name", "target": "Relocated To Direction", "folds": 2},
     "eu_it_salaries": {"column": "Main_technology", "target": "Position", "classes": 5},
     "open_payments": {
         "column": "Applicable_Manufacturer_or_Applicable_GPO_Making_Payment_Name",
