@@ -1,4 +1,4 @@
-"""`impact` on four public tables: Tables IV to VII and observations O1 to O8 of Shah, Parashos and Kumar."""
+"""`impact` on public tables: Tables IV to VII and observations O1 to O8 of Shah, Parashos and Kumar."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,6 @@ from mfdmatch.ml.impact import impact
 from mfdmatch.ml.impact_result import ImpactResult
 from mfdmatch.ml.verdict import TOLERANCE
 
-# The larger tables get fewer folds, to keep the whole run to a few minutes.
 TABLES: dict[str, dict[str, Any]] = {
     "midwest_survey": {
         "column": "What_would_you_call_the_part_of_the_country_you_live_in_now",
@@ -21,12 +20,9 @@ TABLES: dict[str, dict[str, Any]] = {
     },
     "relocated_vehicles": {"column": "Relocated To Street Name", "target": "Relocated To Direction", "folds": 2},
     "eu_it_salaries": {"column": "Main_technology", "target": "Position", "classes": 5},
-    "open_payments": {
-        "column": "Applicable_Manufacturer_or_Applicable_GPO_Making_Payment_Name",
-        "target": "status",
-        "folds": 2,
-    },
+    "open_payments": {"column": "Applicable_Manufacturer_or_Applicable_GPO_Making_Payment_Name", "target": "status"},
 }
+QUICK_TABLES = list(TABLES)[:3]  # with two folds for the largest, a few minutes in all
 MODELS = ["lr", "rf", "mlp"]
 ONE_HOT = [f"{model}, one-hot" for model in MODELS]
 LEARNERS = [
@@ -198,7 +194,7 @@ def report(results: dict[str, ImpactResult]) -> None:
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--table", "tables", multiple=True, type=click.Choice(list(TABLES)), help="[default: all]")
+@click.option("--table", "tables", multiple=True, type=click.Choice(list(TABLES)), help="[default: all but the last]")
 @click.option("--paper", is_flag=True, help="Tune over the paper's grids.")
 @click.option("--images", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Folder for the plots.")
 @click.option("--threads", type=int)
@@ -206,7 +202,7 @@ def main(folder: Path, tables: tuple[str, ...], images: Path | None, **options: 
     """Run `impact` on the tables in FOLDER, and print the paper's tables for them."""
     terminal.show_progress()
     results = {}
-    for table in tables or TABLES:
+    for table in tables or QUICK_TABLES:
         terminal.say(table)
         results[table] = impact(folder / f"{table}.csv", **TABLES[table], **options)
         terminal.say(results[table].verdict)
