@@ -14,6 +14,13 @@ from benchmarks import markdown
 from benchmarks.folders import EXISTING_FOLDER, Folder, read_text
 from benchmarks.processes import describe_stages, f1_of, link_command, measure
 
+_SHRUNK = """
+from mfdmatch.cli import main
+from mfdmatch.distributed import sizes
+sizes.SIZES = sizes.Sizes(rows={rows}, bytes={size}, entries=2 * {rows})
+main()
+"""
+
 
 def _traffic(dask_worker: Any) -> tuple[int, int, int]:
     """The bytes that a worker has put into shuffles, sent to others besides, and spilled to disk."""
@@ -42,13 +49,20 @@ def _watch_memory(processes: list[psutil.Process], peaks: list[int], done: threa
 @click.option("--rules", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A rules file.")
 @click.option("--workers", default=2, show_default=True, type=click.IntRange(1), help="Each has one thread.")
 @click.option("--memory", default="3GB", show_default=True, help="The limit of each worker.")
+@click.option("--shards", type=click.IntRange(2), help="Shrink the tasks, so that it takes at least so many.")
 @click.option("--single", is_flag=True, help="Also link it without a cluster.")
 @click.option("--timeout", default=7200.0, show_default=True, help="Seconds after which a run has failed.")
-def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: bool, timeout: float) -> None:
+def main(
+    dataset: Path, rules: Path | None, workers: int, memory: str, shards: int | None, single: bool, timeout: float
+) -> None:
     """Link the dataset in the folder DATASET, and print time, traffic, memory and F1."""
     folder, peaks, done = Folder(dataset), [0], threading.Event()
     with TemporaryDirectory() as scratch:
         out, other = Path(scratch, "out.csv"), Path(scratch, "single.csv")
+        command = link_command(folder, out, rules)
+        if shards:
+            rows, size = len(folder.truth()) // shards, sum(file.stat().st_size for file in folder.files) // shards
+            command[1:3] = "-c", _SHRUNK.format(rows=rows, size=size)
         with (
             LocalCluster(
                 host="127.0.0.1",
@@ -66,7 +80,7 @@ def main(dataset: Path, rules: Path | None, workers: int, memory: str, single: b
             everyone = [psutil.Process(), *own]  # this process is the scheduler
             threading.Thread(target=_watch_memory, args=(own, peaks, done), daemon=True).start()
             before = _cpu_seconds(everyone)
-            run = measure([*link_command(folder, out, rules), "--scheduler", cluster.scheduler_address], timeout)
+            run = measure([*command, "--scheduler", cluster.scheduler_address], timeout)
             done.set()
             if not all(process.is_running() for process in own):
                 raise click.ClickException("a worker was restarted, most likely for passing its memory limit")
