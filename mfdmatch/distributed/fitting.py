@@ -29,7 +29,7 @@ from mfdmatch.distributed.shuffle import in_order
 from mfdmatch.distributed.tasks import Parts, each, keep, shared, task, values
 from mfdmatch.pipeline.answers import Teaching, some_likely
 from mfdmatch.pipeline.candidates import Blockers, choose_blockers
-from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
+from mfdmatch.pipeline.corpus import Corpus, has_pairs
 from mfdmatch.pipeline.fit import fit, sought_ranks
 from mfdmatch.pipeline.job import Labels
 from mfdmatch.pipeline.model import Model
@@ -135,7 +135,7 @@ def _likely(known: pa.Table) -> tuple[Array, Array]:
 def fit_on_cluster(shards: Shards, options: Options, decide: Callable[[Shards, Model], Decided]) -> Model:
     """`decide` applies a model: labels teach by what they say of the clusters that it finds without them."""
     setting, layout, doing = shards.setting, shards.layout, "fitting the weights"
-    if shards.fit_one_task or layout.total <= SMALL:  # the stand-in would be much of the table
+    if shards.fit_one_task:  # the stand-in would be much of the table
         return values(doing, [task(_fit_whole, shards.rows, shards.shared, options)])[0]
     if not setting.plan.evidence or not all(layout.file_sizes[: 1 + setting.two_files]):  # nothing to compare
         sample = shards.fetch([task(_standing_in, layout, setting.sizes.leading, ())])

@@ -16,6 +16,7 @@ from mfdmatch.distributed.setting import Setting, value_columns, value_keys
 from mfdmatch.distributed.shuffle import Route, by_hash, fetch, shuffle
 from mfdmatch.distributed.survey import Place, Survey
 from mfdmatch.distributed.tasks import Parts, each, keep, shared, unzipped, values
+from mfdmatch.pipeline.corpus import SMALL
 from mfdmatch.tables import Table
 
 Unparsed = dict[str, tuple[int, list[str]]]
@@ -63,7 +64,7 @@ class Shards:
 
     @property
     def fit_one_task(self) -> bool:
-        return self.layout.total <= self.setting.sizes.rows and self.layout.shards <= 4
+        return self.layout.total <= max(SMALL, self.setting.sizes.rows * (self.layout.shards <= 4))
 
     def with_setting(self, setting: Setting) -> "Shards":
         return replace(self, setting=setting, shared=shared(setting))

@@ -14,7 +14,7 @@ import pytest
 
 import mfdmatch
 from datasets import people
-from mfdmatch.distributed import cells, fitting, link_files, link_frames, output
+from mfdmatch.distributed import cells, fitting, link_files, link_frames, output, shards
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.evaluation.metrics import pairwise
 
@@ -64,6 +64,7 @@ def test_with_one_model_the_clusters_are_the_same(shrink, persons):
 )
 def test_the_wider_search_in_cells_finds_the_matches(shrink, monkeypatch, blocker, rounds):
     monkeypatch.setattr(cells, "ROUNDS", rounds)
+    monkeypatch.setattr(shards, "SMALL", 0)
     data = people.generate(replace(people.SHAPE, rows=1800), seed=6)
     result = mfdmatch.link(data.tables[0], blocker=blocker)
     shrink(rows=300 if rounds == 4 else 600)
@@ -79,7 +80,7 @@ def test_guarantees_and_labels_hold_across_shards(shrink, few):
         "labels": [(10, 500, "same"), (21, 621, "different")],
     }
     result = mfdmatch.link(table, **options)
-    shrink(bytes=30_000, entries=300)
+    shrink(rows=300, entries=300)
     linked = mfdmatch.link(dd.from_pandas(table, 4), **options).compute()
     assert_same(linked, result)
     ids = linked["cluster_id"]
