@@ -29,6 +29,7 @@ from mfdmatch.distributed.shuffle import in_order
 from mfdmatch.distributed.tasks import Parts, each, keep, shared, task, values
 from mfdmatch.pipeline.answers import Teaching, some_likely
 from mfdmatch.pipeline.candidates import Blockers, choose_blockers
+from mfdmatch.pipeline.clusters import verdict_on
 from mfdmatch.pipeline.corpus import Corpus, has_pairs
 from mfdmatch.pipeline.fit import fit, sought_ranks
 from mfdmatch.pipeline.job import Labels
@@ -37,6 +38,7 @@ from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.run import teaching_for
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.scoring.scorer import HOPELESS
+from mfdmatch.scoring.verdict import Doubts
 
 
 class _Question(Exception):
@@ -92,9 +94,16 @@ def _among(pairs: Array, records: Array) -> Array:
 
 
 def _correct(
-    corpus: _StandIn, model: Model, clusters: pa.Table, known: pa.Table, *candidates: Array, blockers: Blockers
+    corpus: _StandIn,
+    model: Model,
+    clusters: pa.Table,
+    known: pa.Table,
+    *candidates: Array,
+    blockers: Blockers,
+    doubts: Doubts,
 ) -> Model:
-    unanswered = replace(outcome_of(corpus, model, clusters, known), blockers=blockers)
+    verdict = verdict_on(corpus.job, model, doubts)
+    unanswered = replace(outcome_of(corpus, model, clusters, known), blockers=blockers, verdict=verdict)
     vars(unanswered)["candidates"] = pairs_of(np.sort(np.concatenate(candidates)))  # or it would block the stand-in
     return Teaching(unanswered).corrected(corpus.job.labels)
 
@@ -167,4 +176,4 @@ def fit_on_cluster(shards: Shards, options: Options, decide: Callable[[Shards, M
         about = (*shards.fetch(wanted, decided.clusters), *shards.fetch(wanted, known))
         return [held, *about, *each(_among, pairs, *wanted)]
 
-    return answered(partial(_correct, blockers=blockers), held.frequencies, asked, facts)
+    return answered(partial(_correct, blockers=blockers, doubts=decided.doubts), held.frequencies, asked, facts)
