@@ -15,6 +15,7 @@ from statistics import mean
 from typing import Any
 
 import dedupe
+import joblib
 import numpy as np
 from dedupe import variables
 
@@ -79,6 +80,7 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 5))
     random.seed(0)
     np.random.seed(0)
-    clusters = clusters_of(folder, questions)
+    with joblib.parallel_config(backend="sequential"):  # its workers would escape the caps
+        clusters = clusters_of(folder, questions)
     with out.open("w", newline="") as file:
         csv.writer(file).writerows([("id", "cluster_id"), *clusters.items()])
