@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from mfdmatch._native import use_threads
+from mfdmatch._native.ahead import compiling_ahead
 from mfdmatch.inputs import Columns, DaskClient, DaskFrame, Judge, LabelsSource, On, RulesSource, TableSource
 from mfdmatch.pipeline.job import Labels, Rows, prepare, with_source_file
 from mfdmatch.pipeline.model import Model
@@ -112,7 +113,7 @@ def link(
         from mfdmatch.distributed import link_frames
 
         return link_frames(sources, scheduler, **_given(arguments))
-    with use_threads(threads):
+    with use_threads(threads), compiling_ahead():
         with stages("read", "reading"):
             rows, parsed, fitted = read_rows(cast(list[TableSource], sources), rules, id, model, read, on)
             labelled, earlier = read_labels(labels, rows), _read_previous(previous, rows, frozen)

@@ -6,8 +6,8 @@ import os
 import platform
 import stat
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ Entry = Callable[[bytes], int]  # runs a kernel on its packed arguments
 
 _NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)  # result, error, words
 _addresses: dict[str, int] = {}
+on_compiling: list[Callable[[], None]] = []  # called when a kernel is not in the cache
 
 
 @cache
@@ -45,8 +46,9 @@ def load(path: Path, compile_for: Callable[[Any], bytes]) -> Entry:
     symbol = path.stem
     if symbol not in _addresses:
         if (code := _stored(path)) is None:
-            code = compile_for(_target_machine())
-            _store(path, code)
+            for watcher in on_compiling:
+                watcher()
+            code = compiled(path, compile_for)
         _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
         _engine().finalize_object()
         _addresses[symbol] = _engine().get_function_address(symbol)
@@ -59,6 +61,34 @@ def load(path: Path, compile_for: Callable[[Any], bytes]) -> Entry:
         return result.value
 
     return entry
+
+
+def compiled(path: Path, compile_for: Callable[[Any], bytes], wait: bool = True) -> bytes:
+    """A kernel's code. If another process is compiling it: wait for that or, if not to `wait`, BlockingIOError."""
+    with _turn_at(path, wait):
+        if (code := _stored(path)) is None:
+            _store(path, code := compile_for(_target_machine()))
+    return code
+
+
+@contextmanager
+def _turn_at(path: Path, wait: bool) -> Iterator[None]:
+    """Where no lock can be had, two processes may compile one kernel, which only wastes time."""
+    import fcntl
+
+    lock = path.with_suffix(".lock")
+    with ExitStack() as held:
+        try:
+            file = held.enter_context(
+                open(lock, "ab", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW, 0o600))
+            )
+            if _is_ours(os.fstat(file.fileno()), stat.S_IWOTH):
+                fcntl.lockf(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                held.callback(lock.unlink, missing_ok=True)
+        except OSError:
+            if not wait:
+                raise BlockingIOError from None
+        yield
 
 
 def _is_ours(status: os.stat_result, others_write: int) -> bool:
