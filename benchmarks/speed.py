@@ -1,5 +1,6 @@
 """The race with Splink: whole processes, from reading the input to the written result."""
 
+import compileall
 import sys
 from pathlib import Path
 from statistics import median
@@ -7,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+import mfdmatch
 from benchmarks import folders, markdown
 from benchmarks.processes import Run, describe_stages, f1_of, link_command, measure, median_run
 
@@ -49,6 +51,7 @@ def main(data_folder: Path, names: tuple[str, ...], repeats: int, peer: Path) ->
     markdown.header(
         "dataset", "rules", "seconds", "Splink", "speed-up", "peak MB", "Splink", "memory ratio", "F1", "Splink"
     )
+    compileall.compile_dir(Path(mfdmatch.__file__).parent, quiet=1)  # as pip does, and has done for the peer
     stages = {}
     with TemporaryDirectory() as scratch:
         for name in names:

@@ -1,7 +1,7 @@
 """Run GIL-free work on all cores. A pool lives for one call, so forking and calls from threads are safe."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -27,15 +27,20 @@ def use_threads(count: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
-def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
-    """`work` on each item, answers in order. Parallel calls made inside `work` run serially."""
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Sequence[float] = ()) -> list[Answer]:
+    """`work` on each item, answers in order. Parallel calls made inside `work` run serially.
+
+    Given their `sizes`, the largest items start first, so that no core is left to finish one alone.
+    """
     items = list(items)
     workers = min(thread_count(), len(items))
     if workers <= 1:
         return [work(item) for item in items]
     pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
     try:
-        return list(pool.map(work, items))
+        order = sorted(range(len(items)), key=lambda at: -sizes[at] if sizes else 0)
+        started = {at: pool.submit(work, items[at]) for at in order}
+        return [started[at].result() for at in range(len(items))]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

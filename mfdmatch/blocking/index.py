@@ -10,7 +10,7 @@ from mfdmatch._native import Array, in_parallel, kernel, prefetch
 from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
 from mfdmatch.columns.distinct import Numbering, running_total
 from mfdmatch.columns.frequencies import Rarity
-from mfdmatch.columns.records import Records, record_hashes
+from mfdmatch.columns.records import Records, record_hashes, text_sizes
 
 _COLUMN_NATS = 30.0  # a column of long text counts for no more than this
 
@@ -74,8 +74,9 @@ def _count_terms(starts: Array, terms: Array, value_counts: Array, seen: Array, 
 
 @kernel
 def _post(
-    codes: Array, starts: Array, terms: Array, weights: Array, ends: Array, postings: Array, totals: Array
+    codes: Array, starts: Array, terms: Array, first: int, weights: Array, ends: Array, postings: Array, totals: Array
 ) -> None:
+    """Post one column, whose terms start at `first`."""
     for record in range(len(codes)):
         prefetch(starts, codes[min(record + 16, len(codes) - 1)])
         prefetch(terms, starts[max(codes[min(record + 8, len(codes) - 1)], 0)])
@@ -84,67 +85,75 @@ def _post(
             for term in terms[starts[value] : starts[value + 1]]:
                 if term >= 0:
                     totals[record] += weights[term]
-                    postings[ends[term]] = record
-                    ends[term] += 1
+                    postings[ends[term - first]] = record
+                    ends[term - first] += 1
 
 
-class _ColumnIndex(NamedTuple):
+class _ColumnTerms(NamedTuple):
     hashes: Array
     lengths: Array  # terms per value
     terms: Array
     counts: Array  # records per term
-    records: Array
     weights: Array
-    totals: Array  # weight per record
 
 
-def _index_column(
+def _own_codes(records: Records, column: int) -> Array:
+    """Each record's value, numbered within the column."""
+    return (records.codes[:, column] - np.int32(records.starts[column])).clip(-1)
+
+
+def _weighted_terms(
     records: Records, rarity: Rarity, column: int, choice: TermChoice, weight: float, whole: Whole | None
-) -> _ColumnIndex:
+) -> _ColumnTerms:
     starts, hashes = column_terms(records, rarity, column, choice)
     numbering = Numbering(hashes)
-    terms, hashes = numbering.codes, numbering.keys
-    codes = records.codes[:, column] - np.int32(records.starts[column])
-    codes[codes < 0] = -1
+    terms, hashes = numbering.codes, numbering.keys.copy()
+    del numbering
     counts = np.zeros(len(hashes), np.int32)
-    value_counts = np.bincount(codes + 1, minlength=len(starts))[1:]
+    value_counts = np.bincount(_own_codes(records, column) + 1, minlength=len(starts))[1:]
     _count_terms(starts, terms, value_counts, np.zeros(len(hashes), np.int32), counts)
     if whole:
         weights = whole.weights(column, hashes)
     else:
         weights = term_weights(hashes, counts, records.size)
         weights *= column_factor(float((counts * weights).sum(dtype=np.float64)), value_counts.sum(), weight)
-    ends, totals = running_total(counts), np.zeros(records.size, np.float32)
-    postings = np.empty(ends[-1], np.int32)
-    _post(codes, starts, terms, weights, ends, postings, totals)
-    return _ColumnIndex(hashes, np.diff(starts).astype(np.int32), terms, counts, postings, weights, totals)
+    return _ColumnTerms(hashes, np.diff(starts).astype(np.int32), terms, counts, weights)
 
 
 def build_index(
     records: Records, rarity: Rarity, choices: list[TermChoice], weights: list[float], whole: Whole | None = None
 ) -> Index:
+    columns, sizes = range(len(choices)), text_sizes(records)
     parts = in_parallel(
-        lambda at: _index_column(records, rarity, at, choices[at], weights[at], whole), range(len(choices))
+        lambda at: _weighted_terms(records, rarity, at, choices[at], weights[at], whole), columns, sizes
     )
-    firsts = np.cumsum([0, *(len(part.hashes) for part in parts)]).tolist()
-    in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own, where=own >= 0), range(len(parts)))
+    hashes = [part.hashes for part in parts]
+    firsts = np.cumsum([0, *map(len, hashes)]).tolist()
+    in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own, where=own >= 0), columns)
 
     def joined(name: str) -> Array:
         every = np.concatenate([getattr(part, name) for part in parts])
         return running_total(every) if name in ("lengths", "counts") else every
 
-    posted, term_starts, value_starts, terms, term_weights = in_parallel(
-        joined, ["records", "counts", "lengths", "terms", "weights"]
-    )
+    term_starts, value_starts, terms, term_weights = in_parallel(joined, ["counts", "lengths", "terms", "weights"])
+    parts.clear()
+    posted = np.empty(term_starts[-1], np.int32)
 
+    def post(column: int) -> Array:
+        totals, ends = np.zeros(records.size, np.float32), term_starts[firsts[column] : firsts[column + 1]].copy()
+        starts = value_starts[records.starts[column] :]
+        _post(_own_codes(records, column), starts, terms, firsts[column], term_weights, ends, posted, totals)
+        return totals
+
+    totals = in_parallel(post, columns, np.diff(term_starts[firsts]).tolist())
     codes = np.ascontiguousarray(records.codes[:, : len(choices)])
-    scales = sum((part.totals for part in parts), np.ones(records.size, np.float32)) ** np.float32(-0.4)
+    scales = sum(totals, np.ones(records.size, np.float32)) ** np.float32(-0.4)
     values = whole.values if whole else np.diff(records.starts)
     varied = np.sort(np.argsort(-values[: len(choices)], kind="stable")[:2])
     draws = (record_hashes(records, varied) & np.uint64(2**30 - 1)).astype(np.int32)
     return Index(
         choices,
-        [part.hashes for part in parts],
+        hashes,
         Vectors(codes, value_starts, terms),
         Postings(term_starts, posted, term_weights, scales, draws, records.first_file),
     )

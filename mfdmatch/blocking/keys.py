@@ -13,6 +13,7 @@ from mfdmatch.columns.records import TEXT, Records
 
 RANK_BITS = 12
 _BLOCK_SLOTS = 1 << 19
+_KEYS_AT_ONCE = 3  # most pairs are found many times, so repeats are dropped after every few keys
 
 
 class Part(NamedTuple):
@@ -145,7 +146,13 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Arra
         found = window_pairs(entries, key, shift, first_file)
         return found if focus is None else found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
 
-    found, batch = np.empty(0, np.int64), 4 * thread_count()  # in batches, since most pairs are found many times
-    for start in range(0, len(keys), batch):
-        found = sorted_unique(np.concatenate([found, *in_parallel(pairs_by, keys[start : start + batch])]))
-    return found
+    def pairs_by_all(share: Sequence[Key]) -> Array:
+        found = np.empty(0, np.int64)
+        for start in range(0, len(share), _KEYS_AT_ONCE):
+            found = sorted_unique(np.concatenate([found, *map(pairs_by, share[start : start + _KEYS_AT_ONCE])]))
+        return found
+
+    shares = [keys[start :: thread_count()] for start in range(thread_count())]
+    found = in_parallel(pairs_by_all, shares)
+    hashes.clear()
+    return sorted_unique(np.concatenate(found))

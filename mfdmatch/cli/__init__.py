@@ -1,8 +1,5 @@
 """The command line. Each command is `command` in a module here, and imports its work only when run."""
 
-import atexit
-import gc
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -52,11 +49,10 @@ def cli() -> None:
 
 
 def main() -> None:
-    # This process is ours, so start-up can be trimmed in ways that a library must not.
-    if sys.argv[1:2] == ["link"] and not any(word.startswith("--scheduler") for word in sys.argv):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, against ours
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+    if sys.argv[1:2] in (["link"], ["join"]) and not any(word.startswith("--scheduler") for word in sys.argv):
+        from mfdmatch.cli.process import trim_for_one_job
+
+        trim_for_one_job()
     terminal.show_progress()
     terminal.print_any_text()
     failures.unwind_on_signals()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, kernel
+from mfdmatch._native import Array, helper, in_chunks, kernel
 from mfdmatch.columns.distinct import packed_keys, running_total
 
 
@@ -59,6 +59,12 @@ def connected_groups(pairs: Array, nodes: int) -> Array:
     parents = np.arange(nodes, dtype=np.int32)
     _connect(pairs, parents)
     return parents
+
+
+def are_together(pairs: Array, group_of: Array) -> Array:
+    """For each pair, whether its two ends are in one group."""
+    parts = in_chunks(lambda start, stop: np.equal(*group_of.take(pairs[start:stop]).T), len(pairs), 1 << 17)
+    return np.concatenate(parts)
 
 
 class Groups(NamedTuple):

@@ -27,9 +27,8 @@ class Strings(NamedTuple):
         return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
     def take(self, indices: Array) -> "Strings":
-        indices = indices.astype(np.int32, copy=False)
-        offsets = running_total(self.offsets[indices + 1] - self.offsets[indices])
-        taken = Strings(offsets, np.empty(offsets[-1], np.uint8))
+        offsets = running_total(self.offsets[1:].take(indices) - self.offsets.take(indices))
+        taken, indices = Strings(offsets, np.empty(offsets[-1], np.uint8)), indices.astype(np.int32, copy=False)
         _copy_strings(self, indices, taken)
         return taken
 
@@ -51,9 +50,12 @@ def strings_of(texts: Sequence[str]) -> Strings:
 
 
 def join_strings(parts: Sequence[Strings]) -> Strings:
-    lengths = np.concatenate([np.empty(0, np.int64), *(np.diff(part.offsets) for part in parts)])
+    offsets, end = np.zeros(1 + sum(part.size for part in parts), np.int64), 0
+    for part in parts:
+        np.add(part.offsets[1:], offsets[end] - part.offsets[0], out=offsets[end + 1 : end + 1 + part.size])
+        end += part.size
     data = np.concatenate([np.empty(0, np.uint8), *(part.data[part.offsets[0] : part.offsets[-1]] for part in parts)])
-    return Strings(running_total(lengths), data)
+    return Strings(offsets, data)
 
 
 def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:

@@ -10,7 +10,7 @@ from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.distinct import Numbering, Strings
 from mfdmatch.columns.edits import Scratch, decode, new_scratch
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
-from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records, first_records
+from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records, first_records, text_sizes
 from mfdmatch.columns.terms import Terms, add_terms, new_terms, slot_of, term_slots
 from mfdmatch.columns.times import HAS_DATE, HAS_YEAR, time_gap
 
@@ -165,7 +165,7 @@ def count_columns(records: Records, slots: list[tuple[int, int]]) -> list[Counts
             _count_pieces(records.text, values.start, counts[values], new_scratch(), new_terms(), grams, terms)
         return Counts(int(counts[values].sum()), records.keys[values], counts[values], grams, terms)
 
-    return in_parallel(count, range(len(slots)))
+    return in_parallel(count, range(len(slots)), text_sizes(records))
 
 
 def fit_frequencies(records: Records, by_grams: list[bool], by_terms: list[bool]) -> Frequencies:
@@ -242,7 +242,7 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
                 near = _ranks(scale.quantiles, positions + scale.unit) - rank[values]
                 surprisal[values] = np.minimum(surprisal[values], _steps(np.fmax(near, 1e-9)))
 
-    in_parallel(fill, range(len(frequencies.counts)))
+    in_parallel(fill, range(len(frequencies.counts)), text_sizes(records))
     if grams := [counts.grams for counts in frequencies.counts if len(counts.grams)]:
         gram_weights[-1] = _gram_weights(np.sum(grams, axis=0), frequencies.records)
     return Rarity(

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, kernel, prefetch
+from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
 from mfdmatch.columns.column import TEXT_KINDS, Column
 from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
 
 TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
+_CHUNK = 1 << 17
 _ENGINES = {"date": MOMENT, "datetime": MOMENT, "time": CLOCK, "place": PLACE, **dict.fromkeys(TEXT_KINDS, TEXT)}
 
 
@@ -47,6 +48,11 @@ def first_records(file_sizes: tuple[int, int], count: int) -> Array:
     return np.concatenate([np.arange(first), file_sizes[0] + np.arange(second)]).astype(np.int32)
 
 
+def text_sizes(records: Records) -> list[int]:
+    """The bytes of each column's distinct values."""
+    return np.diff(records.text.offsets[records.starts]).tolist()
+
+
 @helper
 def side_of(records: Records, record: int) -> int:
     return 1 if record >= records.first_file else 0
@@ -62,8 +68,12 @@ def _hash_column(codes: Array, keys: Array, salt: int, hashes: Array) -> None:
 def row_hashes(columns: Sequence[Column], rows: int) -> Array:
     """A hash of each row's values in these columns; 0 for a row that has none."""
     hashes = np.zeros(rows, np.uint64)
-    for position, column in enumerate(columns):
-        _hash_column(column.codes, column.keys, position, hashes)
+
+    def add_up(start: int, stop: int) -> None:
+        for position, column in enumerate(columns):
+            _hash_column(column.codes[start:stop], column.keys, position, hashes[start:stop])
+
+    in_chunks(add_up, rows, _CHUNK)
     return hashes
 
 
@@ -101,11 +111,16 @@ def pack(columns: Sequence[Column], rows: Array, first_file: int, two_files: boo
     codes = np.empty((len(rows), len(columns)), np.int32)
     number, second, parts = (np.zeros(starts[-1], kind) for kind in (np.float64, np.float32, np.uint8))
     for at, column in enumerate(columns):
-        _gather_codes(column.codes, rows, starts[at], at, codes)
         if not column.is_text:
             values = slice(starts[at], starts[at + 1])
             number[values], second[values], parts[values] = column.number, column.second, column.parts
     engines = np.array([_ENGINES.get(column.kind, NUMBER) for column in columns], np.int8)
+
+    def gather(start: int, stop: int) -> None:
+        for at, column in enumerate(columns):
+            _gather_codes(column.codes, rows[start:stop], starts[at], at, codes[start:stop])
+
+    in_chunks(gather, len(rows), _CHUNK)
     text = join_strings([column.text for column in columns])
     keys = np.concatenate([np.empty(0, np.uint64), *(column.keys for column in columns)])
     return Records(codes, engines, starts, text, keys, number, second, parts, first_file, two_files)

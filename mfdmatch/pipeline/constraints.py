@@ -8,7 +8,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.clustering.forced import identical_groups, pairs_within
-from mfdmatch.clustering.graph import Graph, Groups, connected_groups, graph_of
+from mfdmatch.clustering.graph import Graph, Groups, are_together, connected_groups, graph_of
 from mfdmatch.clustering.guarantees import ALLOWED, CARDINALITY, LABELLED_DIFFERENT, Guarantees
 from mfdmatch.clustering.linkage import Linker
 from mfdmatch.pipeline.job import Job, no_pairs
@@ -22,7 +22,8 @@ class Scored(NamedTuple):
     scores: Array
 
     def take(self, chosen: Array) -> "Scored":
-        return Scored(self.pairs[chosen], self.scores[chosen])
+        places = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen  # a mask is slow on rows
+        return Scored(self.pairs.take(places, axis=0), self.scores.take(places))
 
     @classmethod
     def joined(cls, parts: "list[Scored]") -> "Scored":
@@ -48,7 +49,7 @@ class Components:
 
     @property
     def pairs(self) -> Array:
-        return self.groups.records[self.graph.pairs]
+        return self.groups.records.take(self.graph.pairs)
 
     @property
     def forced_nodes(self) -> Array:
@@ -87,16 +88,16 @@ def forced_pairs(job: Job, cardinality: str) -> list[tuple[str, Array]]:
 def connect(job: Job, scored: Scored, floor: float, cardinality: str) -> Components:
     """Group the records by the pairs that score above a floor, and keep every pair that lies within a group."""
     forced = forced_pairs(job, cardinality)
-    joining = np.concatenate([scored.pairs[scored.scores >= floor], *(pairs for _, pairs in forced)])
+    joining = np.concatenate([scored.take(scored.scores >= floor).pairs, *(pairs for _, pairs in forced)])
     group_of = connected_groups(joining, job.records.size)
-    groups, inside = Groups.of(group_of), scored.take(group_of[scored.pairs[:, 0]] == group_of[scored.pairs[:, 1]])
-    return Components(groups, graph_of(groups.node_of[inside.pairs], len(groups.records)), inside.scores, forced)
+    groups, inside = Groups.of(group_of), scored.take(are_together(scored.pairs, group_of))
+    return Components(groups, graph_of(groups.node_of.take(inside.pairs), len(groups.records)), inside.scores, forced)
 
 
 def _strengths(graph: Graph, scores: Array, cluster_of: Array, sure: Array) -> Array:
     """Each node's mean score with the rest of its cluster, the better pairs counting for more."""
-    inside = cluster_of[graph.pairs[:, 0]] == cluster_of[graph.pairs[:, 1]]
-    ends, scores = graph.pairs[inside].ravel(), np.repeat(scores[inside], 2)
+    inside = Scored(graph.pairs, scores).take(are_together(graph.pairs, cluster_of))
+    ends, scores = inside.pairs.ravel(), np.repeat(inside.scores, 2)
     with np.errstate(invalid="ignore", divide="ignore"):
         strengths = np.bincount(ends, scores**2, graph.size) / np.bincount(ends, scores, graph.size)
     strengths[sure[cluster_of[sure[:, 0]] == cluster_of[sure[:, 1]]]] = 1.0

@@ -215,7 +215,9 @@ class _Binder:
                 return schema[at]
             return self.read(schema, at, written.pop(at))
 
-        fields = in_parallel(read, [at for at, field in enumerate(schema) if field.sources])
+        stored = [at for at, field in enumerate(schema) if field.sources]
+        sizes = [sum(len(cells.values.data) for cells in written.get(at, ()) if cells) for at in stored]
+        fields = in_parallel(read, stored, sizes)
         fields += [self.derived(schema, at, rule) for at, rule in enumerate(self.rules.of("let"), len(fields))]
         self._join_coordinates(schema, fields)
         return Schema(fields), [self.columns[at] for at in range(len(fields))]
