@@ -10,8 +10,8 @@ import numpy as np
 from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
 from mfdmatch.blocking.index import Index, Postings
 from mfdmatch.blocking.pairs import neighbour_keys
-from mfdmatch.columns.distinct import packed_keys, running_total, sorted_unique
-from mfdmatch.columns.records import Records, side_of
+from mfdmatch.columns.distinct import mix, packed_keys, running_total, sorted_unique
+from mfdmatch.columns.records import Records, record_hashes, side_of
 
 _NO_CELL = -1
 _NEAR = 0.3  # a cell is near a record if it scores at least this share of the best other cell
@@ -160,15 +160,13 @@ def _near_cells(rows: _Rows, centroids: _Centroids, cells: int, budget: int, wid
     return out
 
 
-def _fit_cells(postings: Postings, terms: Array, total: int, effort: _Effort) -> tuple[Array, Array]:
+def _fit_cells(postings: Postings, terms: Array, is_seed: Array, effort: _Effort) -> tuple[Array, Array]:
     """Lloyd's rounds. Returns each record's own cell, and its near cells."""
-    rows = _rows_of(postings, terms, total)
-    cells, room = -(-total // effort.cell_size), len(rows.terms)
+    rows = _rows_of(postings, terms, len(is_seed))
+    cells, room = int(is_seed.sum()), len(rows.terms)
     centroids = _Centroids(np.zeros(len(terms) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
-    # Records are in hash order, so every few records are a random sample to start from.
-    spare = np.arange(total, dtype=np.int32) // effort.cell_size
-    cell_of = np.full(total, _NO_CELL, np.int32)
-    cell_of[:: effort.cell_size] = np.arange(cells)
+    spare = np.cumsum(is_seed, dtype=np.int32) - 1
+    cell_of = np.where(is_seed, spare, np.int32(_NO_CELL))
     for _ in range(effort.rounds):
         _average(postings, terms, rows.scales, cell_of, *np.zeros((2, cells), np.float32), centroids)
         nearest = _near_cells(rows, centroids, cells, effort.budget, 1)[:, 0]
@@ -216,7 +214,10 @@ def _partners(records: Records, members: _Members, first: int, near: Array, foun
 def kmeans_pairs(records: Records, index: Index) -> Array:
     """Each record with the members of its nearest cells, as sorted pair keys."""
     effort = _effort(records.size)
-    cell_of, near = _fit_cells(index.postings, _joining_terms(records, index), records.size, effort)
+    # Seeds are drawn by content, so that one row more or fewer leaves the other cells as they were.
+    is_seed = mix(record_hashes(records, range(len(index.choices))), 0) % np.uint64(effort.cell_size) == 0
+    is_seed[:1] = True
+    cell_of, near = _fit_cells(index.postings, _joining_terms(records, index), is_seed, effort)
     members = _members_of(records, cell_of)
 
     def pair_up(start: int, stop: int) -> Array:

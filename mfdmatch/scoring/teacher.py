@@ -67,7 +67,9 @@ def _fit_to(sample: Sample, belief: Belief, evidence: Evidence) -> Weights:
     targets = np.zeros(len(pairs.facets), np.float32)
     chances = belief.chances[sample.taught]
     targets[: len(chances)] = chances**_SHARPNESS / (chances**_SHARPNESS + (1 - chances) ** _SHARPNESS)
-    return fit_weights(pairs, targets, evidence.as_weights(), belief.weights)
+    draws = sample.draws[sample.taught]
+    draws = np.append(draws / draws.max(initial=1e-9), np.linspace(0, 1, len(targets) - len(draws), endpoint=False))
+    return fit_weights(pairs, targets, draws, evidence.as_weights(), belief.weights)
 
 
 def _partners(sample: Sample, chances: Array) -> Array:

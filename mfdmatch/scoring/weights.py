@@ -38,6 +38,7 @@ _CHOICES, _PER_BYTE = len(CHOICES), np.float32(1 / 255)
 # How far fitting may move the prior weights: all together, one column's together, and one weight alone.
 _SPREAD_ALL, _SPREAD_COLUMN, _SPREAD_WEIGHT = 0.5, 0.4, 0.7
 _STEPS = 8
+_CURVATURE_WORK = 400_000  # pairs times comparisons squared: a sample is enough for the curvature
 
 
 class Weights(NamedTuple):
@@ -184,8 +185,13 @@ def _prior_precision(prior: Array, active: Array) -> Array:
     return precision
 
 
-def fit_weights(compared: Compared, targets: Array, prior: Weights, start: Weights | None = None) -> Weights:
-    """Logistic regression on soft targets, by Newton's method, drawn towards the prior where data is thin."""
+def fit_weights(
+    compared: Compared, targets: Array, draws: Array, prior: Weights, start: Weights | None = None
+) -> Weights:
+    """Logistic regression on soft targets, by Newton's method, drawn towards the prior where data is thin.
+
+    `draws` has a number from 0 to 1 for each pair, to sample by.
+    """
     active = count_uses(compared, np.ones(len(targets)))[0] > 0
     active[:, [0, DETAIL_AT, DEPENDENCY_AT]], active[:, RARITY_AT:FINDINGS_AT] = False, True
     active[:, AMOUNTS_AT:] = active[:, FINDINGS_AT : FINDINGS_AT + A_GAP - 1].any(axis=1, keepdims=True)
@@ -212,8 +218,8 @@ def fit_weights(compared: Compared, targets: Array, prior: Weights, start: Weigh
         errors, curvatures = chances - targets, chances * (1 - chances)
         telling = np.flatnonzero((np.abs(errors) > 1e-3) | (curvatures > 1e-3))
         gradient, hessian = precision @ (point - mean), np.zeros_like(precision)
-        stride = len(telling) * len(slots) ** 2 // 500_000 + 1  # a sample is enough for the curvature
-        sampled = curvatures[telling] * stride * (np.arange(len(telling)) % stride == 0)
+        share = min(1.0, _CURVATURE_WORK / (len(telling) * len(slots) ** 2 + 1))
+        sampled = curvatures[telling] / share * (draws[telling] < share)
         _derivatives(
             compared, telling, errors[telling], sampled.astype(np.float32), slots, used, values, gradient, hessian
         )

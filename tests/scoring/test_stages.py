@@ -66,7 +66,9 @@ def test_a_match_weight_is_the_sum_of_the_weights_in_use(compared):
 
 def test_fitting_finds_the_weights_that_made_the_targets(compared):
     targets = sigmoid(w.score(w.Weights(table := random_weights(compared), -1.0), compared))
-    fitted = w.fit_weights(compared, targets, w.Weights(0 * table, 0.0))
+    fitted = w.fit_weights(
+        compared, targets, np.linspace(0, 1, len(targets), endpoint=False), w.Weights(0 * table, 0.0)
+    )
     assert np.abs(sigmoid(w.score(fitted, compared)) - targets).mean() < 0.02 < targets.std()
 
 
