@@ -35,6 +35,7 @@ class Population(NamedTuple):
 class Matches(NamedTuple):
     pairs: Array
     worth: Array  # a pair's chance, less where its records have many other matches
+    partners: float = 1.0  # how many matches a matched record usually has
 
 
 class _Piece(NamedTuple):
@@ -205,6 +206,7 @@ def learn_keys(
     choices, parts, orders = _choices(records, rarity, sorted(columns[:_MOST_COLUMNS]), pairs, population)
     missed = (np.concatenate([worth, worth / 2]) / (1.5 * worth.sum())).astype(np.float32)
     least_return = 0.0012 * min(1.0, sum(population.sizes) / 1e6) ** 0.6  # a small table can afford to look harder
+    least_return *= max(1.0, matches.partners / 3) ** 0.7  # a large cluster holds together with few of its pairs
     chosen, found = np.empty(_MOST_KEYS, np.int64), np.empty((2, len(missed)), np.float32)
     count = _choose(choices, missed, least_return, np.full(len(choices.costs), np.inf), found, chosen)
     keys = [

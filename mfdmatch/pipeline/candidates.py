@@ -13,6 +13,7 @@ from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.model import Model
 
+_FINE_CELLS = 100_000  # records. Past this, k-means cells are too coarse to keep more pairs than the other blockers
 _ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
 
 
@@ -32,7 +33,7 @@ def choose_blockers(asked: str, model: Model | None, records: int) -> Blockers:
         return Blockers(neighbours=asked == "neighbours", kmeans=asked != "neighbours")
     keys = model.keys if records > SMALL else []
     neighbours = not keys or model.key_recall < _ENOUGH_RECALL
-    return Blockers(keys, neighbours, kmeans=not keys and model.large_clusters)
+    return Blockers(keys, neighbours, kmeans=neighbours and model.large_clusters and records <= _FINE_CELLS)
 
 
 def find_candidates(corpus: Corpus, blockers: Blockers) -> Array:

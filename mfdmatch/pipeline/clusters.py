@@ -19,7 +19,7 @@ from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
 from mfdmatch.scoring.cores import Consensus, Rivals, describe_cores
-from mfdmatch.scoring.network import Features, predict, shipped_networks, sigmoid
+from mfdmatch.scoring.network import Features, cautious, predict, shipped_networks, sigmoid
 from mfdmatch.scoring.refine import PLAUSIBLE, surroundings
 from mfdmatch.scoring.teacher import rate_facts
 from mfdmatch.scoring.verdict import Doubts, Verdict, doubts_of
@@ -29,7 +29,7 @@ CoreJudge = Callable[[Rivals, Array], Array]  # given also each node's core, the
 
 THRESHOLD = 0.4  # F1 is highest a little below even odds
 # For each pass that forms cores: its threshold, and the weight of unseen pairs (see Linker.link).
-_CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.03
+_CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.25
 _ANSWERED_UNSEEN = 0.1
 _SOFTENING = 0.6  # a few answers are fitted too sharply for their chances to be averaged over a cluster
 
@@ -112,7 +112,9 @@ def decide(
     """
     if model.scorer.correction and model.scorer.correction.overturns:
         return _decide_as_answered(corpus.job, components, threshold, model.cardinality)
-    chances = sigmoid(predict(model.refine, pair_features(corpus, model, components)))
+    logits = predict(model.refine, pair_features(corpus, model, components))
+    # With one row a cluster, rivals settle much. Elsewhere neighbours that agree may only repeat one mistake.
+    chances = sigmoid(logits if "1" in model.cardinality else cautious(logits, components.scores))
 
     def link(linker: Linker) -> Array:
         scores, waiting = chances.copy(), _disputed_pairs(corpus.job, components, chances)

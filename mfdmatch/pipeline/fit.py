@@ -113,7 +113,8 @@ def keys_for(corpus: Corpus, pairs: Array, chances: Array, importance: Array) ->
     ends = np.unique(pairs, return_inverse=True)[1].reshape(-1, 2)
     degrees = np.bincount(ends.ravel(), np.repeat(chances, 2))[ends].max(axis=1, initial=1)
     compared = corpus.comparer([]).how.columns[np.argsort(-importance, kind="stable")]
-    columns, matches = compared[compared != WHOLE_ROW].tolist(), Matches(pairs, chances / np.sqrt(degrees))
+    columns = compared[compared != WHOLE_ROW].tolist()
+    matches = Matches(pairs, chances / np.sqrt(degrees), round(float(np.median(degrees))) if len(degrees) else 1)
     return learn_keys(corpus.job.records, corpus.rarity, columns, matches, corpus.population)
 
 

@@ -17,7 +17,7 @@ from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import Records
 from mfdmatch.scoring.context import rivals, squashed
-from mfdmatch.scoring.network import Features, Network, predict, sigmoid
+from mfdmatch.scoring.network import Features, Network, cautious, predict, sigmoid
 
 _WORTH_A_LOOK = 0.02  # cores whose best pair has a lower chance stay apart
 
@@ -56,7 +56,7 @@ class Rivals:
 
     def chances(self, network: Network) -> Array:
         """For each of the edges, the chance that its two cores are one entity."""
-        return sigmoid(predict(network, self.features))[self.pair_of_edge]
+        return sigmoid(cautious(predict(network, self.features), 2 * self.features["mean chance"]))[self.pair_of_edge]
 
 
 class Consensus(NamedTuple):

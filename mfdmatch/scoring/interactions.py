@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from mfdmatch._native import Array
 from mfdmatch.comparing.vector import Compared
 from mfdmatch.scoring.cells import Cells, folded, pooled
 from mfdmatch.scoring.context import squashed
-from mfdmatch.scoring.network import Features, Network, predict
+from mfdmatch.scoring.network import Features, Network, cautious, predict
 from mfdmatch.scoring.teacher import Description
 
 
@@ -23,9 +21,8 @@ class Interactions(NamedTuple):
         return cls(folded(table.cell_names, table.cells, network), network.given(table.features))
 
     def log_odds(self, compared: Compared, match_weights: Array) -> Array:
-        """The network may part what the weights would join, but goes only halfway where it would join more."""
         logits = predict(self.network, own_features(match_weights) | pooled(compared, self.units))
-        return np.minimum(logits, (logits + match_weights) / 2)
+        return cautious(logits, match_weights)
 
 
 def own_features(match_weights: Array) -> Features:

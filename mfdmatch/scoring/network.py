@@ -77,6 +77,11 @@ def predict(network: Network, features: Features) -> Array:
     return logits
 
 
+def cautious(logits: Array, before: Array) -> Array:
+    """A network may part what was joined before it, but goes only halfway where it would join more."""
+    return np.minimum(logits, (logits + before) / 2)
+
+
 def sigmoid(logits: Array) -> Array:
     return 1 / (1 + np.exp(-logits.clip(-30, 30)))
 
