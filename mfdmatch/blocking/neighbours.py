@@ -125,7 +125,7 @@ def _search(
         if files == OTHER_FILE:
             low, high = (postings.first_file, total) if query < postings.first_file else (0, postings.first_file)
         count = 0
-        for span in tally.spans[: _plan(vectors, postings, query, (query / total, low, high), budget, tally)]:
+        for span in tally.spans[: _plan(vectors, postings, query, (own * query / total, low, high), budget, tally)]:
             start, stop, weight = span[1], span[2], postings.weights[span[0]]
             if span[4] == span[5]:
                 continue

@@ -63,6 +63,13 @@ def test_a_row_takes_no_spelling_from_another_in_its_batch(rules):
     assert matcher.match(new) == alone and matcher.match(new[::-1]) == alone[::-1]
 
 
+def test_a_row_gets_the_same_candidates_at_any_place_in_its_batch(flights, matcher, monkeypatch):
+    monkeypatch.setattr("mfdmatch.lookup.search._BUDGET", 12)  # as in a large table, only some postings are read
+    new = flights[:40].assign(FLIGHT="", DEP_TM="", ARR_TM="").to_dict("records")
+    together = matcher.match(new)
+    assert any(answer["match_id"] for answer in together) and [matcher.match(row) for row in new] == together
+
+
 def test_a_saved_model_and_a_linked_file_give_the_same(flights, fitted, matcher, tmp_path):
     save_model(fitted.outcome.model, tmp_path / "m")
     fitted.to_pandas().assign(cluster_id=lambda rows: "c" + rows["cluster_id"].astype(str)).to_csv(tmp_path / "k.csv")
