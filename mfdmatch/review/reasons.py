@@ -21,7 +21,9 @@ class Reasons:
         self.pair = np.array([sorted(self.records)], np.int32)
         self.clusters = self.clustering.cluster_of[self.records]
         self.together = bool(self.clusters[0] == self.clusters[1])
-        scores = self._near.scored.scores[self._is_own(self._near.scored.pairs)]
+        self._places = self._near.between(self.clusters)
+        self._scored = self._near.scored.take(self._places)  # the pairs with one end in each row's cluster
+        scores = self._scored.scores[self._is_own(self._scored.pairs)]
         self.score = 1.0 if self.records[0] == self.records[1] else float(scores[0]) if len(scores) else None
 
     @property
@@ -83,14 +85,14 @@ class Reasons:
         return f"They were never compared: the search for candidates ({self.outcome.blockers}) did not pair them."
 
     def _alone(self) -> float:
-        return float(self.outcome.own_scores(self.pair)[0])
+        return self._near.own_scores[tuple(sorted(self.records))]
 
     def _way_round(self, strong_only: bool) -> str | None:
         """A chain of other rows between the two, by pairs that match on their own cells if there is one."""
-        scored, threshold = self._near.scored, self.outcome.threshold
-        pairs, scores = scored.take(self._is_between(scored.pairs) & ~self._is_own(scored.pairs))
+        others, threshold = ~self._is_own(self._scored.pairs), self.outcome.threshold
+        pairs, scores = self._scored.take(others)
         forced = [own[self._is_between(own) & ~self._is_own(own)] for _, own in self._near.forced]
-        strong = self.outcome.own_scores(np.sort(pairs, axis=1)) >= threshold
+        strong = self._near.is_strong[self._places[others]]
         for usable in [strong] if strong_only else [strong, scores >= threshold, scores >= 0]:
             if chain := shortest_chain(np.concatenate([pairs[usable], *forced]), *self.records):
                 through = "another row" if len(chain) == 3 else "other rows"
@@ -145,7 +147,7 @@ class Reasons:
             return f"{own} Besides, {obstacle}."
         if self.score is None or self.score < self.outcome.threshold:
             return own
-        scores = self._near.scored.scores[self._is_between(self._near.scored.pairs)]
+        scores = self._scored.scores
         return (
             f"their clusters do not match as wholes. {self._own_score()} But clusters merge on all the pairs between "
             f"them: the {len(scores):,} compared average {scores.mean():.3f}, and those not compared count against."
