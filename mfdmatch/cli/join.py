@@ -28,12 +28,14 @@ def command(left: str, right: str, timings: bool, **options: Any) -> None:
     from mfdmatch.joining import run_join
     from mfdmatch.results.frames import beside
     from mfdmatch.tables import write_table
+    from mfdmatch.tables.outputs import fitting_inputs
 
     options["output"] = options["output"] or f"{stem_of(left)}.joined.csv"
     paths = {name: path for name in ("output", "ties", "report", "save") if (path := options.pop(name)) is not None}
     check_paths(paths, [left, right], options)
     with use_threads(options["threads"]):
-        joined, linked = run_join(left, right, **options)
+        (first,) = fitting_inputs(paths["output"], [left], options["read"])
+        joined, linked = run_join(first, right, **options)
         writers = {
             "output": lambda path: write_table(beside(joined.outcome.job.rows.tables[0], joined.added()), path),
             "ties": lambda path: write_table(joined.ties(), path, for_review=True),

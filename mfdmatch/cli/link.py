@@ -163,12 +163,13 @@ def command(files: tuple[str, ...], output: str | None, scheduler: str | None, *
     from mfdmatch._native import use_threads
     from mfdmatch.api import link
     from mfdmatch.tables import write_table
+    from mfdmatch.tables.outputs import fitting_inputs
 
     timings, options["output"] = options.pop("timings"), output
     paths = {name: path for name in _WRITERS if (path := options.pop(name)) is not None}
     check_paths(paths, files, options)
     with use_threads(options["threads"]):
-        result = link(*files, **options)
+        result = link(*fitting_inputs(output, files, options["read"]), **options)
         with result.stages("write", "writing"):
             write_all([(path, partial(_WRITERS[name], result, write_table)) for name, path in paths.items()])
         terminal.say(result.summary)

@@ -3,14 +3,14 @@
 import errno
 import os
 import stat
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables.files import TEXT_FORMATS, FilePath, files_named, format_of, is_gzip_name
-from mfdmatch.tables.table import Table
+from mfdmatch.tables.table import ReadOptions, Table
 
 _NOT_TABLES = (".html", ".png", ".svg", ".pdf", ".mfd")
 _NEXT_STEPS = {
@@ -61,6 +61,18 @@ def check_outputs(
                 raise write_failure(name, error) from None
         if name in tables and not name.lower().endswith(_NOT_TABLES):
             output_format(name)
+
+
+def fitting_inputs(output: str, files: Sequence[str], read: ReadOptions) -> Sequence[str | Table]:
+    """For an output with every row of these files: if it has limits, the files are read now and held against them."""
+    if output_format(output) != "xlsx":
+        return files
+    from mfdmatch.tables.read import read_table
+    from mfdmatch.tables.xlsx_write import check_fit
+
+    tables = [read_table(file, read) for file in files]
+    check_fit([table.text for table in tables], output)
+    return tables
 
 
 @contextmanager

@@ -8,9 +8,11 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
+from click.testing import CliRunner
 from python_calamine import CalamineWorkbook
 
 from mfdmatch import MfdmatchError
+from mfdmatch.cli import cli
 from mfdmatch.tables import atomic_path, check_outputs, read_review_table, read_table, write_table
 
 FORMATS = ["csv", "CSV.gz", "tsv", "jsonl", "jsonl.gz", "parquet", "xlsx"]
@@ -180,6 +182,18 @@ def test_xlsx_is_refused_before_a_row_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr("mfdmatch.tables.xlsx_write.write_worksheet", None)
     with pytest.raises(MfdmatchError, match="at most 5 rows; write .csv"):
         write_table([pa.table({"c": [1, 2]})] * 3, tmp_path / "out.xlsx")
+
+
+@pytest.mark.parametrize("command", [["link", "a.csv", "a.csv"], ["join", "b.csv", "a.csv"]])
+def test_too_many_rows_for_xlsx_are_refused_before_matching(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    write_table(TABLE[:3], "a.csv"), write_table(TABLE[:6], "b.csv")
+    assert CliRunner().invoke(cli, [*command, "-o", "fits.xlsx"]).exit_code == 0
+    assert read_table("fits.xlsx").text.num_rows == 6
+    monkeypatch.setattr("mfdmatch.tables.xlsx_write.MAX_ROWS", 5)
+    monkeypatch.setattr("mfdmatch.pipeline.job.fit_schema", None)
+    refused = CliRunner().invoke(cli, [*command, "-o", "out.xlsx"])
+    assert refused.exit_code == 2 and "out.xlsx: xlsx holds at most 5 rows" in refused.stderr
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
