@@ -14,7 +14,7 @@ from mfdmatch.columns.records import TEXT, Records, first_records, record_hashes
 _SAMPLE, _COST_SAMPLE, _MATCHES = 12_000, 256, 2000
 _MOST_COLUMNS, _MOST_ORDERS, _MOST_KEYS = 10, 3, 24
 _FEW_MATCHES, _OWN_COPIES, _DAMAGE = 150, 600, 0.25
-_WINDOWS = (3, 8, 24)
+WINDOWS = (3, 8, 24)
 _PASS_COST = 0.06  # hashing and sorting for one key, in pairs a record
 _MOST_PAIRS = 40.0
 _WHOLE = 1 << 30  # gains are summed as integers, which vectorises
@@ -146,7 +146,7 @@ def _choices(
     others = total * _crowding(pieces, first, second)
     costed = np.array([piece.sample_shares[:_COST_SAMPLE] for piece in pieces])
     halves = costed[first] * costed[second] * (others[:, None] / 2)
-    costs = np.stack([np.minimum(halves, window).mean(axis=1) for window in _WINDOWS], axis=1)
+    costs = np.stack([np.minimum(halves, window).mean(axis=1) for window in WINDOWS], axis=1)
     if records.two_files:
         costs *= 2 * population.sizes[0] * population.sizes[1] / total**2
     # An order or a wider window only matters where blocks do not fit the narrower one.
@@ -154,7 +154,7 @@ def _choices(
     distinct = (owner[first, None] != orders) & (owner[second, None] != orders) & crowded[:, 1:2]
     distinct[:, 0] = True
     pair, order, window = np.nonzero(distinct[:, :, None] & crowded[:, None, :])
-    options = np.column_stack([first[pair], second[pair], order, np.array(_WINDOWS)[window]])
+    options = np.column_stack([first[pair], second[pair], order, np.array(WINDOWS)[window]])
     costs = costs[pair, window] * np.array(filled)[order] + _PASS_COST
     return _Choices(shares, np.array(gaps, np.float32), options, others[pair], costs), parts, orders
 

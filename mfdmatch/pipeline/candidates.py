@@ -7,13 +7,13 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key, key_pairs
+from mfdmatch.blocking.learn_keys import WINDOWS
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.model import Model
 
-_FINE_CELLS = 100_000  # records. Past this, k-means cells are too coarse to keep more pairs than the other blockers
 _ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
 
 
@@ -33,7 +33,9 @@ def choose_blockers(asked: str, model: Model | None, records: int) -> Blockers:
         return Blockers(neighbours=asked == "neighbours", kmeans=asked != "neighbours")
     keys = model.keys if records > SMALL else []
     neighbours = not keys or model.key_recall < _ENOUGH_RECALL
-    return Blockers(keys, neighbours, kmeans=neighbours and model.large_clusters and records <= _FINE_CELLS)
+    if neighbours and not model.large_clusters:  # wide windows would double the pairs, for what the search finds anyway
+        keys = [key._replace(window=min(key.window, WINDOWS[0])) for key in keys]
+    return Blockers(keys, neighbours, kmeans=not keys and model.large_clusters)
 
 
 def find_candidates(corpus: Corpus, blockers: Blockers) -> Array:
