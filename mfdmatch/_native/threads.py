@@ -10,6 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+_OUTWEIGHS = 0.8  # of the sizes together
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -30,7 +31,8 @@ def use_threads(count: int | None) -> Iterator[None]:
 def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Sequence[float] = ()) -> list[Answer]:
     """`work` on each item, answers in order. Parallel calls made inside `work` run serially.
 
-    Given their `sizes`, the largest items start first, so that no core is left to finish one alone.
+    Given their `sizes`, the largest items start first, so that no core is left to finish one alone. One that outweighs
+    all the others by far runs after them by itself, with every core for the calls inside it.
     """
     items = list(items)
     workers = min(thread_count(), len(items))
@@ -39,8 +41,10 @@ def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Se
     pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
     try:
         order = sorted(range(len(items)), key=lambda at: -sizes[at] if sizes else 0)
+        alone = order.pop(0) if sizes and sizes[order[0]] > _OUTWEIGHS * sum(sizes) else None
         started = {at: pool.submit(work, items[at]) for at in order}
-        return [started[at].result() for at in range(len(items))]
+        answers = {at: started[at].result() for at in sorted(order)}
+        return [work(item) if at == alone else answers[at] for at, item in enumerate(items)]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

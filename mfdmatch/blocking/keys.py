@@ -35,7 +35,9 @@ def _hash_pieces(text: Strings, values: Array, size: int, hashes: Array) -> None
         start, stop, word, taken = text.offsets[values[at]], text.offsets[values[at] + 1], 0, 0
         for step in range(stop - start):
             byte = text.data[start + step if size > 0 else stop - 1 - step]
-            if byte > JOINT and taken < abs(size):
+            if taken >= abs(size):
+                break
+            if byte > JOINT:
                 word, taken = word * 257 + byte, taken + (byte < 0xC0 if byte < 0x80 else step & 1)
         hashes[at] = mix(np.uint64(word), size)
 

@@ -1,14 +1,17 @@
 """Strings as flat buffers, content hashes, and finding distinct values."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array, helper, kernel, prefetch
-from mfdmatch.tables.arrow import string_buffers, to_numpy
+from mfdmatch._native import Array, helper, in_parallel, kernel, prefetch
+from mfdmatch.tables.arrow import runs_within, string_buffers, to_numpy
 
+Answer = TypeVar("Answer")
+
+_PIECE_BYTES = 1 << 22
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
@@ -31,6 +34,17 @@ class Strings(NamedTuple):
         taken, indices = Strings(offsets, np.empty(offsets[-1], np.uint8)), indices.astype(np.int32, copy=False)
         _copy_strings(self, indices, taken)
         return taken
+
+    def in_pieces(self, work: Callable[["Strings", slice], Answer]) -> list[Answer]:
+        """`work(some values, their places)` for a few megabytes at a time, on all cores."""
+        if len(self.data) <= _PIECE_BYTES:
+            return [work(self, slice(0, self.size))]
+
+        def on_piece(run: slice) -> Answer:
+            offsets = self.offsets[run.start : run.stop + 1]
+            return work(Strings(offsets - offsets[0], self.data[offsets[0] : offsets[-1]]), run)
+
+        return in_parallel(on_piece, runs_within(self.offsets, _PIECE_BYTES))
 
     def to_arrow(self) -> pa.Array:
         return pa.LargeStringArray.from_buffers(self.size, pa.py_buffer(self.offsets), pa.py_buffer(self.data))
@@ -114,7 +128,7 @@ def _hash_strings(strings: Strings, skip_below: int, hashes: Array) -> None:
 
 def hash_strings(strings: Strings, skip_below: int = 0) -> Array:
     hashes = np.empty(strings.size, np.uint64)
-    _hash_strings(strings, skip_below, hashes)
+    strings.in_pieces(lambda piece, places: _hash_strings(piece, skip_below, hashes[places]))
     return hashes
 
 

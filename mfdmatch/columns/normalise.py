@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from mfdmatch._native import Array, helper, kernel
-from mfdmatch.columns.distinct import Strings, hash_strings, running_total, strings_of
+from mfdmatch.columns.distinct import Strings, hash_strings, join_strings, running_total, strings_of
 from mfdmatch.tables.arrow import to_numpy
 
 SPACE, JOINT = 32, 33
@@ -170,9 +170,15 @@ def normalise(raw: Strings, markers: tuple[str, ...] = (), latin: bool = False) 
     Missing are blanks, bare punctuation, MARKERS, the given markers, spreadsheet errors, and fillers such as 0000,
     999999 and xxx.
     """
-    folded, missing = _fold_all(raw, latin)
-    keys = equality_keys(folded)
+    keys, missing = np.empty(raw.size, np.uint64), np.empty(raw.size, np.bool_)
+
+    def fold(piece: Strings, places: slice) -> Strings:
+        folded, missing[places] = _fold_all(piece, latin)
+        keys[places] = equality_keys(folded)
+        missing[places][_spreadsheet_errors(piece)] = True
+        return folded
+
+    first, *rest = raw.in_pieces(fold)
     for key in _marker_keys(MARKERS + markers, latin):
         missing |= keys == key
-    missing[_spreadsheet_errors(raw)] = True
-    return folded, keys, missing
+    return join_strings([first, *rest]) if rest else first, keys, missing

@@ -73,7 +73,7 @@ def _hash_signs(values: Strings, hashes: Array) -> None:
 def sign_hashes(values: Strings) -> Array:
     """A hash of the signs in each value and of where they stand; 0 for one that has none."""
     hashes = np.empty(values.size, np.uint64)
-    _hash_signs(values, hashes)
+    values.in_pieces(lambda piece, places: _hash_signs(piece, hashes[places]))
     return hashes
 
 
