@@ -28,6 +28,7 @@ def apply(corpus: Corpus, model: Model, options: Options, stages: Stages, recall
     with stages("compare", f"comparing {len(pairs):,} pairs"):
         scored = known.scored(model) if known else score_pairs(corpus, model, pairs)
         scored, vetoed = without_vetoed(corpus.job, scored, 0.0)
+        corpus.sampled = None
     with stages("decide", "weighing pairs against their rivals"):
         components = plausible_components(corpus, model, scored)
         compared = len(pairs)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mfdmatch._native import Array
 from mfdmatch.blocking.index import Index, build_index
 from mfdmatch.blocking.learn_keys import Population
 from mfdmatch.blocking.neighbours import RANKS, nearest_records
-from mfdmatch.blocking.pairs import neighbour_keys
+from mfdmatch.blocking.pairs import neighbour_keys, pair_keys
 from mfdmatch.blocking.terms import choose_terms
 from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of, with_habits
 from mfdmatch.columns.meaning import IDENTIFIER, PERSON_NAMES
@@ -17,6 +18,7 @@ from mfdmatch.columns.normalise import JOINT
 from mfdmatch.columns.records import first_records
 from mfdmatch.comparing.compare import Comparer
 from mfdmatch.comparing.comparisons import plan_comparisons, pooled_columns
+from mfdmatch.comparing.vector import Compared
 from mfdmatch.pipeline.job import Job
 
 SMALL = 12_000  # up to this many records, the neighbour search is cheap enough to run for all
@@ -36,7 +38,20 @@ def search_budget(queries: int, records: int) -> int:
     return min(max(_SEARCH_WORK // max(queries, 1), 1000), 4000 + records // 100, 12_000)
 
 
+class ComparedPairs(NamedTuple):
+    keys: Array  # in order
+    compared: Compared
+
+    def find(self, pairs: Array) -> Array:
+        """The place of each pair, or -1."""
+        wanted = pair_keys(*pairs.T)
+        places = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == wanted, places, -1)
+
+
 class Corpus:
+    sampled: ComparedPairs | None = None  # in a small table, fitting has compared most of the candidates already
+
     def __init__(self, job: Job, frequencies: Frequencies | None = None) -> None:
         self.job, plan = job, job.plan
         pooled = pooled_columns(plan)

@@ -9,11 +9,11 @@ from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key, key_pairs
 from mfdmatch.blocking.learn_keys import Matches, learn_keys
 from mfdmatch.blocking.neighbours import RANKS
-from mfdmatch.blocking.pairs import neighbour_keys, pairs_of
+from mfdmatch.blocking.pairs import neighbour_keys, pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.comparing.comparisons import WHOLE_ROW, find_swaps
 from mfdmatch.errors import MfdmatchError
-from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
+from mfdmatch.pipeline.corpus import SMALL, ComparedPairs, Corpus, has_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
 from mfdmatch.scoring.evidence import estimate_evidence
@@ -40,6 +40,8 @@ def fit(corpus: Corpus, cardinality: str = "auto", networks: Networks | None = N
     sample, belief = training_sample(corpus, seek)
     if not len(sample.anchored):
         return blank_model(corpus, cardinality, networks)
+    if sample.anchors == sum(corpus.population.sizes):
+        corpus.sampled = ComparedPairs(pair_keys(*sample.records[sample.graph.pairs].T), sample.compared)
     return model_from(corpus, sample, teach(sample, belief, networks, cardinality), networks)
 
 

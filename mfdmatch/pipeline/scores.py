@@ -10,6 +10,7 @@ from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.rules.limits import BROKEN, judge
 from mfdmatch.scoring.network import sigmoid
+from mfdmatch.scoring.scorer import HOPELESS
 from mfdmatch.terminal import progress
 
 _CHUNK = 32_768
@@ -21,7 +22,13 @@ def score_pairs(corpus: Corpus, model: Model, pairs: Array) -> Scored:
 
     def work(start: int, stop: int) -> None:
         progress(f"comparing pairs, {start:,} of {len(pairs):,}")
-        logits[start:stop] = model.scorer.score(comparer, pairs[start:stop])
+        own, out = pairs[start:stop], logits[start:stop]
+        if corpus.sampled:
+            places = corpus.sampled.find(own)
+            out[places >= 0] = model.scorer.log_odds(corpus.sampled.compared.take(places[places >= 0])).clip(HOPELESS)
+            out[places < 0] = model.scorer.score(comparer, own[places < 0])
+        else:
+            out[:] = model.scorer.score(comparer, own)
 
     in_chunks(work, len(pairs), _CHUNK if model.scorer.screen else _CHUNK // 8)
     return Scored(pairs, logits)
