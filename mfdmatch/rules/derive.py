@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array, kernel
+from mfdmatch._native import Array, in_chunks, kernel
 from mfdmatch.columns.column import TIME_KINDS, Cells, Column, calendar, measured_column, merged, stacked, text_column
 from mfdmatch.columns.distinct import Numbering, Strings, from_arrow, hash_strings, mix
 from mfdmatch.columns.normalise import equality_keys
@@ -41,7 +41,10 @@ def _extract(text: pa.Array, rule: Statement) -> pa.Array:
 
 
 def piece_of(cells: Cells, rule: Statement) -> Cells:
-    pieces = Cells.of(_extract(cells.values.to_arrow(), rule))
+    text = cells.values.to_arrow()
+    pieces = Cells.of(
+        pa.chunked_array(in_chunks(lambda start, stop: _extract(text[start:stop], rule), len(text), 8192))
+    )
     return pieces._replace(codes=pieces.codes[cells.codes])
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, kernel
+from mfdmatch._native import Array, helper, in_chunks, kernel
 from mfdmatch.columns.frequencies import STEPS_PER_NAT
 from mfdmatch.comparing.vector import (
     A_GAP,
@@ -37,7 +37,7 @@ _CHOICES, _PER_BYTE = len(CHOICES), np.float32(1 / 255)
 
 # How far fitting may move the prior weights: all together, one column's together, and one weight alone.
 _SPREAD_ALL, _SPREAD_COLUMN, _SPREAD_WEIGHT = 0.5, 0.4, 0.7
-_STEPS = 8
+_STEPS, _CHUNK = 8, 8192
 _CURVATURE_WORK = 400_000  # pairs times comparisons squared: a sample is enough for the curvature
 
 
@@ -83,8 +83,8 @@ def list_uses(compared: Compared, pair: int, at: int, places: Array, values: Arr
 
 
 @kernel
-def _add_evidence(compared: Compared, table: Array, logits: Array) -> None:
-    for pair in range(len(logits)):
+def _add_evidence(compared: Compared, table: Array, start: int, stop: int, logits: Array) -> None:
+    for pair in range(start, stop):
         total = logits[pair]
         for at in range(len(table)):
             total += evidence_of(table[at], compared, pair, at)
@@ -94,7 +94,7 @@ def _add_evidence(compared: Compared, table: Array, logits: Array) -> None:
 def score(weights: Weights, compared: Compared) -> Array:
     """Log odds for each pair, from its own cells alone."""
     logits = np.full(len(compared.facets), weights.bias, np.float32)
-    _add_evidence(compared, weights.table, logits)
+    in_chunks(lambda start, stop: _add_evidence(compared, weights.table, start, stop, logits), len(logits), _CHUNK)
     return logits
 
 
