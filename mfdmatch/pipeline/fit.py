@@ -23,7 +23,7 @@ from mfdmatch.scoring.refine import PLAUSIBLE
 from mfdmatch.scoring.sample import ANCHORS, Sample, choose_anchors, draw_sample
 from mfdmatch.scoring.scorer import HOPELESS, Scorer
 from mfdmatch.scoring.teacher import Belief, Estimate, has_large_clusters, seed, teach
-from mfdmatch.scoring.weights import WIDTH, Weights
+from mfdmatch.scoring.weights import WIDTH, Weights, score
 
 Networks = dict[str, Network]
 Seek = Callable[[Corpus, Model], Array]  # `likely_duplicates`, for a corpus that is only part of its table
@@ -124,11 +124,19 @@ def _screened(corpus: Corpus, sample: Sample, scorer: Scorer) -> Scorer:
     return scorer.screened(corpus.comparer(sample.swaps), sample.records[sample.graph.pairs], sample.compared)
 
 
+def _interactions(sample: Sample, estimate: Estimate, network: Network) -> Interactions:
+    weights = score(estimate.weights, sample.compared)
+    hopeful = sample.taught[weights[sample.taught] > HOPELESS]
+    interactions, matches = Interactions.of(estimate.description, network), float(estimate.chances[hopeful].sum())
+    return interactions.levelled(sample.compared.take(hopeful), weights[hopeful], matches)
+
+
 def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Networks) -> Model:
     large = corpus.frequencies.records > SMALL
     # A large `weight` has said how the columns count, and what they mean must not overrule it.
-    interactions = None if sample.stress.any() else Interactions.of(estimate.description, networks["pair"])
-    scorer = Scorer(estimate.weights, interactions)
+    scorer = Scorer(
+        estimate.weights, None if sample.stress.any() else _interactions(sample, estimate, networks["pair"])
+    )
     keys, recall = _keys(corpus, sample, estimate.chances, estimate.importance) if large else ([], 0.0)
     return replace(
         blank_model(corpus, estimate.cardinality, networks),

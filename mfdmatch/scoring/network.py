@@ -33,6 +33,12 @@ class Network:
         hidden = np.column_stack([self.hidden[:, open_places], self.hidden @ values]).astype(np.float32, order="C")
         return replace(self, reads=tuple(self.reads[at] for at in open_places), hidden=hidden)
 
+    def shifted(self, amount: float) -> "Network":
+        """The network whose log odds are higher by this much."""
+        hidden = self.hidden.copy()
+        hidden[0, -1] += amount / self.output[0]
+        return replace(self, hidden=hidden)
+
 
 def pick(features: Mapping[str, Any], names: Sequence[str]) -> list[Any]:
     if lacking := [name for name in names if name not in features]:

@@ -19,6 +19,7 @@ from mfdmatch.scoring.sample import Sample
 from mfdmatch.scoring.weights import Weights, fit_weights, score
 
 _MOST_ROUNDS, _SETTLED = 2, 0.2  # the second network is asked again while this share of the matches still changes
+_RUNAWAY, _FEW_MATCHES = 0.2, 10  # in the log of the count of matches; and the count that is added to it
 IDENTICAL = 12.0  # log odds of rows equal in every column. Most are one record already, so no network has seen many.
 _PER_STRESS = 4.0  # log odds for agreeing in the columns that have a large `weight`, for each step of it
 _LARGE_CLUSTERS = 0.68  # as a match rate: about 9 partners a row, past which k-means cells keep more of the pairs
@@ -174,11 +175,26 @@ def conclude(sample: Sample, belief: Belief, cardinality: str) -> Estimate:
     )
 
 
+def _is_running_away(beliefs: list[Belief]) -> bool:
+    """Rounds that near an answer add ever less. If they add more, each is only taking the last one's word."""
+    growth = np.diff(np.log([(belief.chances > 0.5).sum() + _FEW_MATCHES for belief in beliefs[-3:]]))
+    return len(growth) == 2 and bool(growth[1] > max(growth[0], 0) + _RUNAWAY)
+
+
+def _between(earlier: Belief, later: Belief) -> Belief:
+    assert earlier.logits is not None and later.logits is not None
+    logits = (earlier.logits + later.logits) / 2
+    return Belief(sigmoid(logits), logits, later.weights)
+
+
 def teach(sample: Sample, belief: Belief, networks: dict[str, Network], cardinality: str) -> Estimate:
     """`belief` is the seed."""
-    belief = believe(sample, describe(sample, belief), networks["first"])
-    for _ in range(_MOST_ROUNDS):
-        before, belief = belief.chances, believe(sample, describe(sample, belief), networks["second"])
-        if np.abs(belief.chances - before).sum() < _SETTLED * (before.sum() + 1):
+    beliefs = [believe(sample, describe(sample, belief), networks["first"])]
+    while len(beliefs) <= _MOST_ROUNDS:
+        beliefs.append(believe(sample, describe(sample, beliefs[-1]), networks["second"]))
+        before, after = (belief.chances for belief in beliefs[-2:])
+        if _is_running_away(beliefs):
+            return conclude(sample, _between(*beliefs[-3:-1]), cardinality)
+        if np.abs(after - before).sum() < _SETTLED * (before.sum() + 1):
             break
-    return conclude(sample, belief, cardinality)
+    return conclude(sample, beliefs[-1], cardinality)
