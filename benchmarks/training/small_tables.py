@@ -90,13 +90,13 @@ def numbered(rng: np.random.Generator) -> Dataset:
     return Dataset([pd.DataFrame({name: columns[name] for name in chosen})], [entity])
 
 
-def look_alikes(data: Dataset, rng: np.random.Generator) -> Dataset:
+def look_alikes(data: Dataset, rng: np.random.Generator, others: int | None = None) -> Dataset:
     """Two entities of a table that share many cells, and a few others."""
     cells, entity = data.tables[0].to_numpy(), data.entity
     shared = ((cells[:, None] == cells) & (cells != "")).sum(axis=2) * (entity[:, None] != entity)
     shared = shared + rng.random(shared.shape) * 1.5 + (np.bincount(entity)[entity] > 1) * rng.choice([0, 1.5])
     pair = np.unravel_index(np.argmax(shared * (entity[:, None] != entity)), shared.shape)
-    kept = [*entity[list(pair)], *rng.choice(entity, rng.choice([0, 0, 1, 3, 8]))]
+    kept = [*entity[list(pair)], *rng.choice(entity, others or rng.choice([0, 0, 1, 3, 8]))]
     return data.take([np.flatnonzero(np.isin(entity, kept))])
 
 

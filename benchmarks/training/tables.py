@@ -196,6 +196,15 @@ def _two_alike(theme: str, rng: Rng) -> Dataset:
     return look_alikes(invented.generate(theme, 80, int(rng.integers(2**31))), rng)
 
 
+def _alike_across(theme: str, rng: Rng) -> Dataset | None:
+    """A few rows in each of two files, with look-alikes among them."""
+    whole = invented.generate(theme, 80, int(rng.integers(2**31)))
+    data = look_alikes(whole, rng, others=int(rng.choice([2, 4, 8, 14])))
+    side = (stress.rank_in_entity(data.entity) + rng.integers(2, size=data.entity.max() + 1)[data.entity]) % 2
+    both = Dataset(data.tables * 2, [data.entity] * 2)
+    return both.take([np.flatnonzero(side == file) for file in (0, 1)]) if side.std() else None
+
+
 def _clean(path: Path, rng: Rng) -> Dataset:
     table = folders.read_text(path)
     return Dataset([table], [np.arange(len(table))])
@@ -325,6 +334,7 @@ def recipes(root: Path) -> Iterator[Recipe]:
         )
     for theme in TIDY:
         yield from _several(14, f"{theme}--alike", GENERATED, 0.4, partial(_two_alike, theme))
+        yield from _several(8, f"{theme}--across", GENERATED, 0.4, partial(_alike_across, theme))
     for generator in _GENERATORS:
         name = f"synthetic_{generator.__name__.rpartition('.')[2]}"
         yield Recipe(f"{name}--large", GENERATED, 6 if generator is people else 2, partial(_large, generator))
@@ -334,5 +344,11 @@ def recipes(root: Path) -> Iterator[Recipe]:
     yield from _several(14, "thin_register", GENERATED, 2, _thin_register)
     yield from _several(30, "lopsided", GENERATED, 0.7, _lopsided)
     yield from _several(36, "sparse", GENERATED, 2, _sparse)
-    for make, weight in ((numbered, 0.25), (few_dirty, 0.5), (families, 0.4), (series, 0.7), (quotes, 0.3)):
-        yield from _several(60, make.__name__, GENERATED, weight, make)
+    for make, count, weight in (
+        (numbered, 60, 0.25),
+        (few_dirty, 240, 0.4),
+        (families, 160, 0.4),
+        (series, 60, 0.7),
+        (quotes, 60, 0.3),
+    ):
+        yield from _several(count, make.__name__, GENERATED, weight, make)
