@@ -1,6 +1,5 @@
 """mfdmatch categories"""
 
-import gc
 import shlex
 from itertools import count
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from mfdmatch.cli.options import read_options, stem_of
-from mfdmatch.terminal import counted, is_command_line, say
+from mfdmatch.terminal import counted, say
 
 
 def _unused_name(file: str) -> str:
@@ -33,8 +32,6 @@ def command(
     from mfdmatch.categories.summary import describe_maps, some_columns
     from mfdmatch.tables import check_outputs, read_table
 
-    if is_command_line():  # each value makes several small objects, and none of them is garbage
-        gc.set_threshold(200_000)
     output = output or _unused_name(file)
     check_outputs([output], [file, rules])
     table = read_table(file, read)

@@ -1,4 +1,4 @@
-"""Settings for a process that runs one `link` and ends. A library must not make them, since the process is not its."""
+"""Settings for a process that runs one job and ends. A library must not make them, since the process is not its."""
 
 import atexit
 import ctypes
