@@ -49,7 +49,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    if sys.argv[1:2] in (["link"], ["join"], ["categories"]) and not any(word.startswith("--scheduler") for word in sys.argv):
+    if sys.argv[1:2] in (["link"], ["join"], ["categories"]) and not any(
+        word.startswith("--scheduler") for word in sys.argv
+    ):
         from mfdmatch.cli.process import trim_for_one_job
 
         trim_for_one_job()

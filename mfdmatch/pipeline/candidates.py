@@ -7,14 +7,13 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key, key_pairs
-from mfdmatch.blocking.learn_keys import WINDOWS
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.pipeline.corpus import SMALL, Corpus, has_pairs
 from mfdmatch.pipeline.job import no_pairs
 from mfdmatch.pipeline.model import Model
 
-_ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
+ENOUGH_RECALL = 0.93  # keys that find less of the matches are joined by the neighbour search
 
 
 class Blockers(NamedTuple):
@@ -32,9 +31,7 @@ def choose_blockers(asked: str, model: Model | None, records: int) -> Blockers:
     if asked != "auto" or model is None:
         return Blockers(neighbours=asked == "neighbours", kmeans=asked != "neighbours")
     keys = model.keys if records > SMALL else []
-    neighbours = not keys or model.key_recall < _ENOUGH_RECALL
-    if neighbours and not model.large_clusters:  # wide windows would double the pairs, for what the search finds anyway
-        keys = [key._replace(window=min(key.window, WINDOWS[0])) for key in keys]
+    neighbours = not keys or model.key_recall < ENOUGH_RECALL
     return Blockers(keys, neighbours, kmeans=not keys and model.large_clusters)
 
 

@@ -29,7 +29,7 @@ CoreJudge = Callable[[Rivals, Array], Array]  # given also each node's core, the
 
 THRESHOLD = 0.4  # F1 is highest a little below even odds
 # For each pass that forms cores: its threshold, and the weight of unseen pairs (see Linker.link).
-_CORE_PASSES, _LAST_UNSEEN = ((0.95, 1.0), (0.7, 0.1)), 0.25
+_CORE_PASSES = ((0.95, 1.0), (0.7, 0.1))
 _ANSWERED_UNSEEN = 0.1
 _SOFTENING = 0.6  # a few answers are fitted too sharply for their chances to be averaged over a cluster
 
@@ -114,7 +114,7 @@ def decide(
         return _decide_as_answered(corpus.job, components, threshold, model.cardinality)
     logits = predict(model.refine, pair_features(corpus, model, components))
     # With one row a cluster, rivals settle much. Elsewhere neighbours that agree may only repeat one mistake.
-    chances = sigmoid(logits if "1" in model.cardinality else cautious(logits, components.scores))
+    chances = sigmoid(logits if "1" in model.cardinality else cautious(logits, components.scores, model.trust))
 
     def link(linker: Linker) -> Array:
         scores, waiting = chances.copy(), _disputed_pairs(corpus.job, components, chances)
@@ -123,9 +123,9 @@ def decide(
             linker.link(scores, max(bar, threshold), unseen)
             rivals = _rival_cores(corpus, model, components, chances, linker.cluster_of)
             scores[rivals.edges] = (
-                judge_cores(rivals, linker.cluster_of) if judge_cores else rivals.chances(model.cores)
+                judge_cores(rivals, linker.cluster_of) if judge_cores else rivals.chances(model.cores, model.trust)
             )
-        linker.link(scores, threshold, _LAST_UNSEEN)
+        linker.link(scores, threshold, model.unseen)
         return scores
 
     return settle(corpus.job, components, threshold, model.cardinality, link)

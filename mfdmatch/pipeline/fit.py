@@ -7,18 +7,19 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.keys import Key, key_pairs
-from mfdmatch.blocking.learn_keys import Matches, learn_keys
+from mfdmatch.blocking.learn_keys import WINDOWS, Matches, learn_keys
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys, pair_keys, pairs_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.comparing.comparisons import WHOLE_ROW, find_swaps
 from mfdmatch.errors import MfdmatchError
+from mfdmatch.pipeline.candidates import ENOUGH_RECALL
 from mfdmatch.pipeline.corpus import SMALL, ComparedPairs, Corpus, has_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs
 from mfdmatch.scoring.evidence import estimate_evidence
 from mfdmatch.scoring.interactions import Interactions
-from mfdmatch.scoring.network import Network, shipped_networks
+from mfdmatch.scoring.network import HALFWAY, Network, shipped_networks
 from mfdmatch.scoring.refine import PLAUSIBLE
 from mfdmatch.scoring.sample import ANCHORS, Sample, choose_anchors, draw_sample
 from mfdmatch.scoring.scorer import HOPELESS, Scorer
@@ -30,6 +31,7 @@ Seek = Callable[[Corpus, Model], Array]  # `likely_duplicates`, for a corpus tha
 
 _ENOUGH_SEEDS = 100  # strong pairs among the anchors; with fewer, duplicates are too rare for a blind sample
 _SOUGHT = 900
+_UNSEEN = 0.25  # with much less, rows that have few values chain clusters together
 _WORTH_FINDING = 0.2  # the probability from which a pair is one that keys should find
 
 
@@ -138,6 +140,9 @@ def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Net
         estimate.weights, None if sample.stress.any() else _interactions(sample, estimate, networks["pair"])
     )
     keys, recall = _keys(corpus, sample, estimate.chances, estimate.importance) if large else ([], 0.0)
+    if recall < ENOUGH_RECALL and not has_large_clusters(estimate.match_rates):
+        # The neighbour search will join them, and wide windows would double the pairs for what it finds anyway.
+        keys = [key._replace(window=WINDOWS[0]) for key in keys]
     return replace(
         blank_model(corpus, estimate.cardinality, networks),
         swaps=sample.swaps,
@@ -167,4 +172,6 @@ def blank_model(corpus: Corpus, cardinality: str, networks: Networks) -> Model:
         disagreement=np.ones(comparisons, np.float32),
         refine=networks["refine"],
         cores=networks["cores"],
+        trust=HALFWAY,
+        unseen=_UNSEEN,
     )

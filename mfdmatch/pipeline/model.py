@@ -27,3 +27,6 @@ class Model:
     # The shipped networks that clustering needs, as they were when it was fitted:
     refine: Network
     cores: Network
+    # And how they were used. Files before format 3 leave these out, and were clustered with these values.
+    trust: float = 1.0  # how far of the way those networks may go where they would join more
+    unseen: float = 0.03  # the weight, in the last pass, of a pair that no blocker offered

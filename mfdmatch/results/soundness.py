@@ -82,6 +82,7 @@ def _check_networks(model: Model, comparisons: int) -> None:
         expect(_is_floats(screen.table, comparisons, STATES), "the screen")
     if correction := model.scorer.correction:
         expect(_is_floats(correction.weights.table, comparisons, WIDTH), "the correction")
+    expect(0 <= model.trust <= 1 and 0 <= model.unseen <= 1, "a setting of the clustering")
     networks = [model.refine, model.cores]
     if model.scorer.interactions:
         (tables, shares), network = model.scorer.interactions

@@ -54,9 +54,10 @@ class Rivals:
     pair_of_edge: Array
     core_pairs: Array  # by the cores' own nodes
 
-    def chances(self, network: Network) -> Array:
+    def chances(self, network: Network, trust: float) -> Array:
         """For each of the edges, the chance that its two cores are one entity."""
-        return sigmoid(cautious(predict(network, self.features), 2 * self.features["mean chance"]))[self.pair_of_edge]
+        logits = cautious(predict(network, self.features), 2 * self.features["mean chance"], trust)
+        return sigmoid(logits)[self.pair_of_edge]
 
 
 class Consensus(NamedTuple):

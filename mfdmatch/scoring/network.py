@@ -13,6 +13,7 @@ from mfdmatch._native import Array, in_chunks, kernel
 from mfdmatch.errors import MfdmatchError
 
 Features = dict[str, Any]  # by name: an array with a value for each pair, or one number for all of them
+HALFWAY = 0.5
 _BLOCK = 256
 
 
@@ -83,9 +84,9 @@ def predict(network: Network, features: Features) -> Array:
     return logits
 
 
-def cautious(logits: Array, before: Array) -> Array:
-    """A network may part what was joined before it, but goes only halfway where it would join more."""
-    return np.minimum(logits, (logits + before) / 2)
+def cautious(logits: Array, before: Array, trust: float = HALFWAY) -> Array:
+    """A network may part what was joined before it, but goes only part of the way where it would join more."""
+    return np.minimum(logits, logits * np.float32(trust) + before * np.float32(1 - trust))
 
 
 def sigmoid(logits: Array) -> Array:
