@@ -6,6 +6,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys
+from mfdmatch.comparing.vector import SIMILARITY
 from mfdmatch.pipeline.corpus import has_pairs
 from mfdmatch.pipeline.outcome import Outcome
 
@@ -41,7 +42,7 @@ def unmatched_rows(outcome: Outcome) -> Array:
 
 
 def _offers(outcome: Outcome, records: Array) -> tuple[Array, Array]:
-    """Pairs of one of these records and a record of the other file, with their scores."""
+    """Pairs of one of these records and a record of the other file, with their scores, the likeliest first."""
     wanted = np.zeros(outcome.job.records.size, bool)
     wanted[records] = True
     scored = outcome.clustering.scored
@@ -51,7 +52,10 @@ def _offers(outcome: Outcome, records: Array) -> tuple[Array, Array]:
     others = np.sort(others[~np.isin(pair_keys(*others.T), pair_keys(*scored.pairs.T))], axis=1).astype(np.int32)
     pairs = np.concatenate([scored.pairs, others])
     scores = np.concatenate([scored.scores, outcome.own_scores(others) if len(others) else []])
-    return np.concatenate([pairs, pairs[:, ::-1]]), np.tile(scores, 2)
+    # Hopeless pairs all get one score, so how alike their cells are has to tell them apart.
+    alike = outcome.corpus.comparer([]).compare(np.sort(pairs), closely=False).facets[:, :, SIMILARITY].sum(axis=1)
+    order = np.lexsort((alike, scores))[::-1]
+    return np.stack([pairs[order], pairs[order, ::-1]], axis=1).reshape(-1, 2), np.repeat(scores[order], 2)
 
 
 def nearest_candidates(outcome: Outcome, rows: Array) -> Nearest:
@@ -62,7 +66,7 @@ def nearest_candidates(outcome: Outcome, rows: Array) -> Nearest:
     if len(rows) and has_pairs(job):
         pairs, scores = _offers(outcome, np.unique(own).astype(np.int32))
         refused = np.isin(pair_keys(*cluster_of[pairs.T]), pair_keys(*cluster_of[job.labels.different.T]))
-        order = np.flatnonzero(~refused)[np.argsort(-scores[~refused], kind="stable")]
+        order = np.flatnonzero(~refused)
         records, firsts = np.unique(pairs[order, 0], return_index=True)
         candidate[records], score[records] = job.row_of_record[pairs[order[firsts], 1]], scores[order[firsts]]
     rivals = np.where(candidate[own] < 0, -1, _partners(outcome)[job.record_of_row[candidate[own]]])
