@@ -90,13 +90,13 @@ def numbered(rng: np.random.Generator) -> Dataset:
     return Dataset([pd.DataFrame({name: columns[name] for name in chosen})], [entity])
 
 
-def look_alikes(data: Dataset, rng: np.random.Generator, others: int | None = None) -> Dataset:
+def look_alikes(data: Dataset, rng: np.random.Generator) -> Dataset:
     """Two entities of a table that share many cells, and a few others."""
     cells, entity = data.tables[0].to_numpy(), data.entity
     shared = ((cells[:, None] == cells) & (cells != "")).sum(axis=2) * (entity[:, None] != entity)
     shared = shared + rng.random(shared.shape) * 1.5 + (np.bincount(entity)[entity] > 1) * rng.choice([0, 1.5])
     pair = np.unravel_index(np.argmax(shared * (entity[:, None] != entity)), shared.shape)
-    kept = [*entity[list(pair)], *rng.choice(entity, others or rng.choice([0, 0, 1, 3, 8]))]
+    kept = [*entity[list(pair)], *rng.choice(entity, rng.choice([0, 0, 1, 3, 8]))]
     return data.take([np.flatnonzero(np.isin(entity, kept))])
 
 
@@ -113,30 +113,3 @@ def series(rng: np.random.Generator) -> Dataset:
         values = (1 + walk + rng.normal(size=(subjects, 1)) * rng.choice([0.02, 0.3])) * 10 ** rng.uniform(-0.5, 3)
         columns[f"figure {at}"] = values.ravel().round(rng.integers(0, 4)).astype(str)
     return Dataset([pd.DataFrame(columns)], [np.arange(steps * subjects)])
-
-
-def quotes(rng: np.random.Generator) -> Dataset:
-    """A figure for each day, in columns that nearly repeat it. It is so coarse that it often comes back."""
-    days = int(60 * 50 ** rng.random())
-    level = np.exp(rng.normal(size=days).cumsum() * 10 ** rng.uniform(-3, -1.7)) * 10 ** rng.uniform(0.7, 2)
-    columns = {str(rng.choice(["date", "day", "as_of"])): np.datetime64("1995-01-02") + np.arange(days)}
-    varies, digits = rng.random(days) < rng.choice([0, 0.3, 0.8]), rng.integers(1, 3)
-    for at in range(rng.integers(2, 7)):
-        columns[f"figure {at}"] = (level * (1 + varies * rng.normal(0, 0.01, days))).round(digits)
-    if rng.random() < 0.7:
-        columns["count"] = (rng.lognormal(5, 0.3, days)).astype(int) * 10 ** rng.integers(0, 5)
-    return Dataset([pd.DataFrame(columns).astype(str)], [np.arange(days)])
-
-
-def with_twins(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """A list in which a few things have another's figures and classes, as two districts of one census tract do."""
-    name, *others = telling_columns(table)
-    table = table.sort_values(name) if rng.random() < 0.3 else table.copy()
-    twins = 1 + np.flatnonzero(rng.random(max(len(table) - 1, 0)) < rng.choice([0.02, 0.06, 0.2]))
-    kept = rng.choice([0, 0.1, 0.3])
-    for other in others:
-        cells = table[other]
-        if cells.nunique() < 0.7 * len(cells) or cells.str.fullmatch(r"-?[\d.]*").mean() > 0.9:
-            copied = twins[rng.random(len(twins)) >= kept]
-            table.iloc[copied, table.columns.get_loc(other)] = cells.iloc[copied - 1].to_numpy()
-    return table

@@ -16,10 +16,8 @@ from benchmarks.training.small_tables import (
     handful,
     look_alikes,
     numbered,
-    quotes,
     series,
     telling_columns,
-    with_twins,
 )
 from datasets import citations, companies, flights, payments, people, products
 from datasets.generator import Dice
@@ -38,15 +36,7 @@ _GENERATORS = (people, companies, products, citations, payments, flights)
 _LEAST_ROWS, _MOST_ROWS, _TWO_FILES, _NO_DUPLICATES = 25, 2500, 0.25, 0.12
 _TWO_FILE_THEMES = ("reference_list", "catalogues", "scanned_directories")
 _LARGE_CLUSTER_THEMES = ("timetables", "shop_listings", "authorships")
-_HARD_THEMES = (
-    *TEMPTING,
-    *_TWO_FILE_THEMES,
-    "timetables",
-    "shop_listings",
-    "observations",
-    "snapshots",
-    "search_results",
-)
+_HARD_THEMES = (*TEMPTING, *_TWO_FILE_THEMES, "timetables", "shop_listings", "observations", "snapshots")
 _BY_AUTHOR = ("authors", "authorships")  # they count little: that a row stands for its author is for --on to say
 
 
@@ -196,28 +186,19 @@ def _two_alike(theme: str, rng: Rng) -> Dataset:
     return look_alikes(invented.generate(theme, 80, int(rng.integers(2**31))), rng)
 
 
-def _alike_across(theme: str, rng: Rng) -> Dataset | None:
-    """A few rows in each of two files, with look-alikes among them."""
-    whole = invented.generate(theme, 80, int(rng.integers(2**31)))
-    data = look_alikes(whole, rng, others=int(rng.choice([2, 4, 8, 14])))
-    side = (stress.rank_in_entity(data.entity) + rng.integers(2, size=data.entity.max() + 1)[data.entity]) % 2
-    both = Dataset(data.tables * 2, [data.entity] * 2)
-    return both.take([np.flatnonzero(side == file) for file in (0, 1)]) if side.std() else None
-
-
 def _clean(path: Path, rng: Rng) -> Dataset:
     table = folders.read_text(path)
     return Dataset([table], [np.arange(len(table))])
 
 
-def _replanted(path: Path, rng: Rng, twins: bool = False) -> Dataset:
+def _replanted(path: Path, rng: Rng) -> Dataset:
     """Some rows and columns of a table with no duplicates, and at times retyped copies of a few rows."""
     table = folders.read_text(path)
     names, table = telling_columns(table), table.sample(min(len(table), int(6 * 200 ** rng.random())), random_state=rng)
     is_list = path.name.startswith("list")
     if rng.random() < 0.6:
         table = table[[names[0], *rng.permutation(names[1:])[: rng.choice([0, 0, 1, 2, 4] if is_list else [2, 4, 7])]]]
-    table = (with_twins(table, rng) if twins else table).drop_duplicates(ignore_index=True)
+    table = table.drop_duplicates(ignore_index=True)
     # With no name and few numbers, a mistyped copy cannot be told from another measurement.
     share = rng.choice([0, 0.02, 0.05, 0.1, 0.3]) * (is_list or (table.shape[1] > 7 and rng.random() < 0.5))
     copied = np.flatnonzero(rng.random(len(table)) < share)
@@ -247,14 +228,6 @@ def _register(rng: Rng, rows: int) -> Dataset:
     return people.generate(
         shape, rng.uniform(0.8, 1.8), int(rng.integers(2**30)), **rates | {"households": rng.choice([0.03, 0.1, 0.25])}
     )
-
-
-def _thin_register(rng: Rng) -> Dataset:
-    """Many people and few columns, so that strangers often share all but their names, or only those."""
-    shape = replace(people.SHAPE, rows=int(3000 * 12 ** rng.random()), cluster_size=rng.choice([1.03, 1.1, 1.3, 2]))
-    data = people.generate(shape, rng.uniform(0.6, 2), int(rng.integers(2**30)), households=0.05, namesakes=0, moves=0)
-    facts = (["dob"], ["dob"], ["dob", "city"], ["dob", "postcode"], ["city", "postcode"])[rng.integers(5)]
-    return replace(data, tables=[data.tables[0][["first_name", "surname", *facts]]])
 
 
 def _lopsided(rng: Rng) -> Dataset:
@@ -313,9 +286,6 @@ def recipes(root: Path) -> Iterator[Recipe]:
     for path in sorted((root / "clean").glob("*.csv")):
         yield Recipe(path.stem, folders.family_of(path.stem), 1.5, partial(_clean, path))
         yield from _several(2, path.stem, folders.family_of(path.stem), 0.5, partial(_replanted, path))
-        if path.name.startswith("list"):
-            twinned = partial(_replanted, path, twins=True)
-            yield from _several(2, f"{path.stem}--twins", folders.family_of(path.stem), 0.5, twinned)
     for theme in THEMES:
         make = partial(_drawn, partial(_invented, theme), no_duplicates=0.8 if theme in TEMPTING else _NO_DUPLICATES)
         yield from _several(
@@ -334,21 +304,13 @@ def recipes(root: Path) -> Iterator[Recipe]:
         )
     for theme in TIDY:
         yield from _several(14, f"{theme}--alike", GENERATED, 0.4, partial(_two_alike, theme))
-        yield from _several(8, f"{theme}--across", GENERATED, 0.4, partial(_alike_across, theme))
     for generator in _GENERATORS:
         name = f"synthetic_{generator.__name__.rpartition('.')[2]}"
         yield Recipe(f"{name}--large", GENERATED, 6 if generator is people else 2, partial(_large, generator))
         yield from _several(8, name, GENERATED, 1, partial(_drawn, partial(_generated, generator)))
     for count, rows in ((8, 4000), (4, 40_000), (3, 500_000)):
         yield from _several(count, f"register_{rows}", GENERATED, 6, partial(_register, rows=rows))
-    yield from _several(14, "thin_register", GENERATED, 2, _thin_register)
     yield from _several(30, "lopsided", GENERATED, 0.7, _lopsided)
     yield from _several(36, "sparse", GENERATED, 2, _sparse)
-    for make, count, weight in (
-        (numbered, 60, 0.25),
-        (few_dirty, 240, 0.4),
-        (families, 160, 0.4),
-        (series, 60, 0.7),
-        (quotes, 60, 0.3),
-    ):
-        yield from _several(count, make.__name__, GENERATED, weight, make)
+    for make, weight in ((numbered, 0.25), (few_dirty, 0.5), (families, 0.4), (series, 0.7)):
+        yield from _several(60, make.__name__, GENERATED, weight, make)

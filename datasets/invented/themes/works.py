@@ -163,20 +163,16 @@ def _search_results(w: World) -> Plan:
         for number in count():
             team, journal = [(w.given(), w.surname()) for _ in range(w.between(1, 5))], w.zipf(journals, 4)
             title, year = f"{w.phrase(2, 4, 0.3)} of {w.zipf(topics)} in {w.phrase(1, 4, 0.3)}", w.between(1995, 2023)
-            recurs = w.chance(generic)
-            group = range(int(w.scale(1, 30))) if recurs and w.chance(0.4) else w.siblings(2)  # an editor's own column
+            recurs, group = w.chance(generic), w.siblings(2)
             title, tail = (
                 w.zipf(_GENERIC) if recurs else title.capitalize(),
                 w.pick([": Part II", f": {w.phrase(2, 3).lower()}"]),
             )
-            field = journal[1]
             for n in group:
                 yield {
-                    "number": (number, n), "team": team, "journal": journal,
-                    "year": year + n // 4 if recurs else year + n * w.between(0, 2),
-                    "title": title + tail * (n and not recurs), "length": w.between(1, 2 if recurs else 15),
-                    "page": w.between(1, 5 if recurs else 1500), "issue": 1 + n % 4 if recurs else w.between(1, 12),
-                    "doi": f"{journal[2]}/{field[:3].lower()}.{year + n // 4}.{w.code('#####')}",
+                    "number": (number, n), "team": team, "journal": journal, "year": year + n * w.between(recurs, 2),
+                    "title": title + tail * (n and not recurs), "page": w.between(1, 1500), "length": w.between(1, 15),
+                    "doi": f"{journal[2]}/{w.code('???.####.#####').lower()}", "issue": w.between(1, 12),
                 }  # fmt: skip
 
     def write(paper: Thing, pen: Pen) -> Row:
@@ -194,9 +190,9 @@ def _search_results(w: World) -> Plan:
             "doi": pen.style("doi", ("", "", "https://doi.org/", "doi:")) + paper["doi"],
         }  # fmt: skip
 
-    extra = some(w, venue=0.9, volume=0.7, pages=0.8, doi=0.7)
+    extra = some(w, venue=0.9, volume=0.7, issue=0.5, pages=0.8, doi=0.7)
     return Plan(
-        papers(), write, ("number",), ["title", "authors", "year", "issue"], extra, ("title",),
+        papers(), write, ("number",), ["title", "authors", "year"], extra, ("title",),
         size=lambda _: 1 + w.chance(copied) * w.pick([1, 1, 1, 2]), sources=w.between(1, 4),
     )  # fmt: skip
 
