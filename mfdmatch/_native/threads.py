@@ -10,6 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
+_ENOUGH_CHUNKS = 8
 _OUTWEIGHS = 0.8  # of the sizes together
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
@@ -49,6 +50,10 @@ def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Se
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def in_chunks(work: Callable[[int, int], Answer], total: int, size: int) -> list[Answer]:
-    """`work(start, stop)` over range(total), at least once. Chunks do not depend on the thread count."""
+def in_chunks(work: Callable[[int, int], Answer], total: int, size: int, least: int | None = None) -> list[Answer]:
+    """`work(start, stop)` over range(total), at least once. Chunks do not depend on the thread count.
+
+    Where there would be too few to share out, they shrink, but not below `least`.
+    """
+    size = min(size, max(-(-total // _ENOUGH_CHUNKS), least or size))
     return in_parallel(lambda start: work(start, min(start + size, total)), range(0, max(total, 1), size))

@@ -183,5 +183,5 @@ def nearest_records(
         tally = _new_tally(total, ranks[-1] + 1)
         _search(vectors, postings, queries[start:stop], own, files, budget, chances, tally, found[start:stop])
 
-    in_chunks(search, len(queries), max(_CHUNK, total // 200))
+    in_chunks(search, len(queries), max(_CHUNK, total // 200), least=_CHUNK // 2)
     return found

@@ -163,7 +163,7 @@ class Comparer:
 
     def compare_all(self, pairs: Array) -> Compared:
         """The same, on all cores."""
-        parts = in_chunks(lambda start, stop: self.compare(pairs[start:stop]), len(pairs), 8192)
+        parts = in_chunks(lambda start, stop: self.compare(pairs[start:stop]), len(pairs), 8192, least=1536)
         return Compared.joined(parts)
 
     def allowed(self, pairs: Array) -> Array:

@@ -30,7 +30,7 @@ def score_pairs(corpus: Corpus, model: Model, pairs: Array) -> Scored:
         else:
             out[:] = model.scorer.score(comparer, own)
 
-    in_chunks(work, len(pairs), _CHUNK if model.scorer.screen else _CHUNK // 8)
+    in_chunks(work, len(pairs), _CHUNK if model.scorer.screen else _CHUNK // 8, least=2048)
     return Scored(pairs, logits)
 
 

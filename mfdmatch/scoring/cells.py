@@ -165,5 +165,5 @@ def pooled(compared: Compared, units: Cells) -> Features:
         places, values = np.zeros(MOST_USES + 3, np.uint32), np.empty(MOST_USES + 3, np.float32)
         _pool(compared, units, start, stop, places, values, np.empty(2 * UNITS, np.float32), out)
 
-    in_chunks(work, len(compared.facets), 16_384)
+    in_chunks(work, len(compared.facets), 16_384, least=2048)
     return dict(zip(POOLED, out[:, : len(compared.facets)], strict=True))
