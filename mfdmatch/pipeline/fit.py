@@ -31,6 +31,7 @@ Seek = Callable[[Corpus, Model], Array]  # `likely_duplicates`, for a corpus tha
 
 _ENOUGH_SEEDS = 100  # strong pairs among the anchors; with fewer, duplicates are too rare for a blind sample
 _SOUGHT = 900
+_LEVELLED_FROM = 0.45  # as a match rate: about 3 partners a row. With fewer, what the network parts is mostly relatives
 _UNSEEN = 0.25  # with much less, rows that have few values chain clusters together
 _WORTH_FINDING = 0.2  # the probability from which a pair is one that keys should find
 
@@ -127,10 +128,12 @@ def _screened(corpus: Corpus, sample: Sample, scorer: Scorer) -> Scorer:
 
 
 def _interactions(sample: Sample, estimate: Estimate, network: Network) -> Interactions:
+    interactions = Interactions.of(estimate.description, network)
+    if estimate.match_rates[1] < _LEVELLED_FROM:
+        return interactions
     weights = score(estimate.weights, sample.compared)
     hopeful = sample.taught[weights[sample.taught] > HOPELESS]
-    interactions, matches = Interactions.of(estimate.description, network), float(estimate.chances[hopeful].sum())
-    return interactions.levelled(sample.compared.take(hopeful), weights[hopeful], matches)
+    return interactions.levelled(sample.compared.take(hopeful), weights[hopeful], estimate.chances[hopeful].sum())
 
 
 def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Networks) -> Model:
