@@ -13,11 +13,10 @@ from mfdmatch.api import read_labels, read_rows
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys
 from mfdmatch.inputs import Columns, FilePath, Frame, LabelsSource, LazyFrame, On, RulesSource, TableSource
-from mfdmatch.pipeline.apply import apply
 from mfdmatch.pipeline.corpus import has_pairs
 from mfdmatch.pipeline.job import prepare
 from mfdmatch.pipeline.options import Options, check_options
-from mfdmatch.pipeline.run import answered, corpus_and_model, teaching_for
+from mfdmatch.pipeline.run import corpus_and_model, outcome_of
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.result import ModelSource, Result
 from mfdmatch.results.frames import beside
@@ -50,10 +49,7 @@ def run_join(left: TableSource, right: TableSource, **given: Any) -> tuple[Joine
             queries, nearest = np.arange(job.records.first_file, dtype=np.int32), np.empty(0, np.int64)
             if has_pairs(job):
                 nearest = neighbour_keys(queries, corpus.neighbours(queries, _NEAREST))
-        if job.labels and has_pairs(job) and not saved:
-            outcome = answered(teaching_for(corpus, model, options, stages), job.labels, options, stages)
-        else:
-            outcome = apply(corpus, model, options, stages)
+        outcome = outcome_of(corpus, model, options, stages, learning=not saved)
         with stages("choose", "choosing the best matches"):
             partners = choose_partners(outcome, outcome.model or model, nearest, options.cardinality)
     return Joined(outcome, partners), Result(outcome, stages, labels=labels)

@@ -19,8 +19,8 @@ from mfdmatch._native.kernel import helpers
 from mfdmatch._native.threads import thread_count
 
 LIST = Path(__file__).with_name("ahead.json")
-_MOST_WORKERS = 5  # each takes 300 MB, and with more the slowest kernel sets the time
-# Isolated, and with this process's import path, so that a worker loads no file from the current folder.
+_MOST_WORKERS = 5  # each loads numba, and with more the slowest kernel sets the time
+# Isolated, and with this process's import path, so that a worker loads the same files as it does.
 _WORKER = ("-I", "-c", f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()")
 
 

@@ -35,7 +35,7 @@ class Population(NamedTuple):
 class Matches(NamedTuple):
     pairs: Array
     worth: Array  # a pair's chance, less where its records have many other matches
-    partners: float = 1.0  # how many matches a matched record usually has
+    partners: float  # how many matches a matched record usually has
 
 
 class _Piece(NamedTuple):

@@ -25,7 +25,13 @@ def corpus_and_model(job: Job, options: Options, stages: Stages, saved: Model | 
 
 def run(job: Job, options: Options, stages: Stages, saved: Model | None = None) -> Outcome:
     corpus, model = corpus_and_model(job, options, stages, saved)
-    if saved or not job.labels or not has_pairs(job):
+    return outcome_of(corpus, model, options, stages, learning=not saved)
+
+
+def outcome_of(corpus: Corpus, model: Model, options: Options, stages: Stages, learning: bool) -> Outcome:
+    """Apply a model. If `learning`, the job's labels correct it first; else they only hold as guarantees."""
+    job = corpus.job
+    if not (learning and job.labels and has_pairs(job)):
         return apply(corpus, model, options, stages)
     return answered(teaching_for(corpus, model, options, stages), job.labels, options, stages)
 
