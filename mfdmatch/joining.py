@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import use_threads
+from mfdmatch._native.ahead import compiling_ahead
 from mfdmatch.api import read_labels, read_rows
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys
@@ -34,7 +35,7 @@ def run_join(left: TableSource, right: TableSource, **given: Any) -> tuple[Joine
     asked = SimpleNamespace(**(join.__kwdefaults__ or {}) | given)
     options, stages = Options(threshold=asked.threshold, cardinality=asked.cardinality), Stages()
     check_options(options, True, asked.threads)
-    with use_threads(asked.threads):
+    with use_threads(asked.threads), compiling_ahead():
         with stages("read", "reading"):
             rows, rules, saved = read_rows([left, right], asked.rules, asked.id, asked.model, asked.read, asked.on)
             labels = read_labels(asked.labels, rows)

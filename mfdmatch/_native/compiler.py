@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, islice
 from types import FunctionType
 from typing import Any
 
@@ -12,56 +12,22 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload, register_jitable
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import intrinsic
 
-from mfdmatch._native.kernel import helpers, popcount, prefetch
+from mfdmatch._native.kernel import helpers
+from mfdmatch._native.lowering import lowered, make_callable
+from mfdmatch._native.views import View
 
-# No reference counts and no exceptions, so the code does not call back into numba or Python.
-_OPTIONS: Any = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "forceinline": True,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
 _SIGNATURE = (types.intp,)  # the address of the flattened arguments
-_known: set[Callable[..., Any]] = set()
-
-
-@intrinsic
-def _popcount(context: Any, bits: Any) -> Any:
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
-
-
-@intrinsic
-def _prefetch(context: Any, array: Any, index: Any) -> Any:
-    def emit(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = target.make_array(array)(target, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(call, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep close, data
-        return target.get_dummy_value()
-
-    return types.none(array, types.int64), emit
-
-
-@overload(popcount, jit_options=_OPTIONS, strict=False)
-def _popcount_in_kernels(bits: Any) -> Any:
-    return lambda bits: _popcount(bits)  # type: ignore[call-arg]
-
-
-@overload(prefetch, jit_options=_OPTIONS, strict=False)
-def _prefetch_in_kernels(array: Any, flat_index: Any) -> Any:
-    return lambda array, flat_index: _prefetch(array, flat_index)  # type: ignore[call-arg]
 
 
 def _numba_type(layout: Any) -> Any:
-    if layout in ("int", "float"):
-        return types.int64 if layout == "int" else types.float64
+    if not isinstance(layout, tuple):
+        return {"int": types.int64, "float": types.float64, None: types.none}[layout]
     kind, detail = layout
     if isinstance(kind, str):
-        return types.Array(numba.from_dtype(np.dtype(kind)), detail, "C")
+        return View(numba.from_dtype(np.dtype(kind)), detail)
     return types.BaseTuple.from_types([_numba_type(field) for field in detail], None if kind is tuple else kind)
 
 
@@ -69,16 +35,12 @@ def _rebuild(target: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
     """Emit the code that makes one value from the next of the flattened words."""
     if isinstance(kind, types.BaseTuple):
         return target.make_tuple(builder, kind, [_rebuild(target, builder, field, words) for field in kind])  # type: ignore[attr-defined]
-    if not isinstance(kind, types.Array):
+    if kind == types.none:
+        return target.get_dummy_value()
+    if not isinstance(kind, View):
         return builder.bitcast(next(words), target.get_value_type(kind))
-    array = target.make_array(kind)(target, builder)
-    data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
-    item = cgutils.intp_t(target.get_abi_sizeof(target.get_data_type(kind.dtype)))
-    strides = [item]
-    for length in shape[:0:-1]:
-        strides.insert(0, builder.mul(strides[0], length))
-    target.populate_array(array, data=data, shape=shape, strides=strides, itemsize=item, meminfo=None)
-    return array._getvalue()
+    data = builder.inttoptr(next(words), target.get_data_type(kind.dtype).as_pointer())
+    return cgutils.make_anonymous_struct(builder, [data, *islice(words, kind.ndim)])
 
 
 def _unpacker(layout: Any) -> Any:
@@ -114,9 +76,8 @@ def _silent(address: int) -> int:
 
 def _entry(function: Callable[..., Any], layout: Any, symbol: str) -> Callable[[int], int]:
     """A function named `symbol` that unpacks the arguments and calls the kernel."""
-    for new in (helpers | {function}) - _known:
-        register_jitable(**_OPTIONS)(new)
-    _known.update(helpers, [function])
+    for called in (*helpers, function):
+        make_callable(called)
     # Globals and not a closure, which numba cannot cache. It files code by name, and so follows the kernel's helpers.
     code = (_returning if function.__annotations__.get("return") else _silent).__code__
     names = {"__name__": __name__, "run": function, "unpack": _unpacker(layout)}
@@ -138,15 +99,14 @@ def plain_entry(
 
 
 @_jit_enabled()
+@global_compiler_lock
 def object_file(function: Callable[..., Any], layout: Any, symbol: str, machine: Any) -> bytes:
     """Machine code whose `symbol` runs the function on arguments of this layout, by numba's calling convention."""
-    entry = _entry(function, layout, symbol)
-    compiled: Any = numba.njit(types.int64(*_SIGNATURE), **_OPTIONS)(entry)
-    module = llvm.parse_assembly(compiled.inspect_llvm(_SIGNATURE))
-    name = compiled.overloads[_SIGNATURE].fndesc.mangled_name
+    code = lowered(_entry(function, layout, symbol), _SIGNATURE, types.int64)
+    module, name = code.library._get_module_for_linking(), code.fndesc.mangled_name
     for defined in (*module.functions, *module.global_variables):
-        if not defined.is_declaration and defined.name != name:
-            defined.linkage = "internal"
+        if not defined.is_declaration:
+            defined.linkage = "external" if defined.name == name else "internal"
     module.get_function(name).name = symbol
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_vectorization = True

@@ -13,9 +13,9 @@ from typing import Any
 import llvmlite
 import numpy as np
 
-Layout = Any  # "int", "float", (dtype name, dimensions) or (named tuple class, layouts)
+Layout = Any  # None, "int", "float", (dtype name, dimensions) or (named tuple class, layouts)
 
-_CONVENTION = 4  # raise when the way arguments are passed changes, so that cached code is left alone
+_CONVENTION = 5  # raise when the way arguments are passed changes, so that cached code is left alone
 
 
 def symbol_of(function: Callable[..., Any], layout: Layout, helpers: Container[Any]) -> str:

@@ -4,8 +4,8 @@ Importing numba and loading its own cache takes half a second, which is most of 
 is compiled once to self-contained machine code, and later runs load that with llvmlite alone. Where
 that cannot be relied on, numba itself runs and caches the same kernel.
 
-A kernel takes C-contiguous arrays, numbers, and named tuples of those, and returns an int or nothing. It
-releases the GIL. It cannot allocate or assign slices, and indexes are not checked: callers own the buffers.
+A kernel takes C-contiguous arrays, numbers, None and named tuples of those, and returns an int or nothing. It
+releases the GIL. It cannot allocate or assign slices, and sees arrays as `views`: callers own the buffers.
 """
 
 import os
@@ -73,6 +73,8 @@ def _flatten(value: Any, words: list[int]) -> Layout:
             raise TypeError("kernels take C-contiguous arrays")
         words += (value.ctypes.data, *value.shape)
         return value.dtype.char, value.ndim
+    if value is None:
+        return None
     if isinstance(value, tuple):
         return type(value), tuple(_flatten(field, words) for field in value)
     if isinstance(value, float | np.floating):

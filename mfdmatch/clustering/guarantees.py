@@ -27,6 +27,10 @@ class Guarantees(NamedTuple):
     apart: Graph  # nodes that must not share a cluster
     one_per_file: Array  # for each of the two files, whether a cluster may have only one of its records
 
+    def trimmed(self) -> "Guarantees":
+        """For kernels. With no limits, the code that tests them is not compiled."""
+        return self if len(self.limits.columns) else self._replace(limits=None)  # type: ignore[arg-type]
+
 
 class Clusters(NamedTuple):
     """A cluster goes by the node at the head of its list of members."""
@@ -65,13 +69,22 @@ def obstacle(guarantees: Guarantees, clusters: Clusters, a: int, b: int, scratch
     for side in range(2):
         if guarantees.one_per_file[side] and clusters.sizes[a, side] and clusters.sizes[b, side]:
             return CARDINALITY
-    for limit in range(len(guarantees.limits.columns)):
+    return _broken_limit(guarantees, guarantees.limits, clusters, a, b, scratch)
+
+
+@helper
+def _broken_limit(
+    guarantees: Guarantees, limits: Limits | None, clusters: Clusters, a: int, b: int, scratch: Scratch
+) -> int:
+    if limits is None:
+        return ALLOWED
+    for limit in range(len(limits.columns)):
         first = clusters.first_witness[a, limit]
         while first >= 0:
             second = clusters.first_witness[b, limit]
             while second >= 0:
                 left, right = guarantees.record_of[first], guarantees.record_of[second]
-                if verdict(guarantees.records, guarantees.limits, limit, left, right, scratch) == BROKEN:
+                if verdict(guarantees.records, limits, limit, left, right, scratch) == BROKEN:
                     return limit
                 second = clusters.next_witness[second, limit]
             first = clusters.next_witness[first, limit]
@@ -102,7 +115,7 @@ def _is_spare(guarantees: Guarantees, clusters: Clusters, limit: int, node: int,
 @helper
 def merge(guarantees: Guarantees, clusters: Clusters, a: int, b: int) -> int:
     """Merge the smaller cluster into the larger, and return that."""
-    sizes, following = clusters.sizes, clusters.next_witness
+    sizes = clusters.sizes
     if sizes[a, 0] + sizes[a, 1] < sizes[b, 0] + sizes[b, 1]:
         a, b = b, a
     last = member = b
@@ -111,7 +124,15 @@ def merge(guarantees: Guarantees, clusters: Clusters, a: int, b: int) -> int:
     clusters.following[last], clusters.following[a] = clusters.following[a], b
     sizes[a, 0], sizes[a, 1] = sizes[a, 0] + sizes[b, 0], sizes[a, 1] + sizes[b, 1]
     clusters.labelled[a] |= clusters.labelled[b]
-    limits = guarantees.limits
+    _pool_witnesses(guarantees, guarantees.limits, clusters, a, b)
+    return a
+
+
+@helper
+def _pool_witnesses(guarantees: Guarantees, limits: Limits | None, clusters: Clusters, a: int, b: int) -> None:
+    if limits is None:
+        return
+    following = clusters.next_witness
     for limit in range(len(limits.columns)):
         node, newcomers = clusters.first_witness[b, limit], 0
         while node >= 0:
@@ -129,4 +150,3 @@ def merge(guarantees: Guarantees, clusters: Clusters, a: int, b: int) -> int:
             else:
                 following[previous, limit] = following[node, limit]
             node, newcomers = following[node, limit], newcomers - 1
-    return a

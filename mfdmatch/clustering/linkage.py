@@ -158,7 +158,7 @@ class Linker:
 
     def __init__(self, graph: Graph, guarantees: Guarantees, groups: Array) -> None:
         """`groups` has the first node of each group, and the number of nodes."""
-        self._graph, self._guarantees, self._groups = graph, guarantees, groups
+        self._graph, self._guarantees, self._groups = graph, guarantees.trimmed(), groups
         self._clusters = single_clusters(guarantees)
         self._shared = [
             np.zeros(graph.size, kind) for kind in (np.bool_, float, np.int32, np.int32, np.int32, np.int64)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mfdmatch._native import Array, in_parallel, kernel
 from mfdmatch.columns.distinct import Numbering, Strings
-from mfdmatch.columns.edits import Scratch, decode, new_scratch
+from mfdmatch.columns.edits import LONGEST, Scratch, decode, new_scratch
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
 from mfdmatch.columns.records import CLOCK, MOMENT, NUMBER, PLACE, TEXT, Records, first_records, text_sizes
 from mfdmatch.columns.terms import Terms, add_terms, new_terms, slot_of, term_slots
@@ -100,7 +100,7 @@ def _count_pieces(
     text: Strings, first: int, counts: Array, scratch: Scratch, found: Terms, grams: Array, terms: Array
 ) -> None:
     for value in range(len(counts)):
-        spelling = scratch.first[: decode(text, first + value, scratch.first[:-1])]
+        spelling = scratch.first[: decode(text, first + value, scratch.first[: LONGEST - 1])]
         for slot in scratch.second[: hash_grams(spelling, scratch.second) if len(grams) else 0]:
             grams[slot] += counts[value]
         for term in found.hashes[: add_terms(spelling, found, 0) if len(terms) else 0]:

@@ -89,7 +89,7 @@ def _replace_phrases(text: Strings, phrases: _Phrases, out: Strings) -> None:
                 entry, alone = phrases.entries[slot], cell[at] < _DENSE_LEAD or reach - at > 3
                 # One character is a phrase only where it was set apart, as in (株).
                 alone |= (at == 0 or cell[at - 1] <= JOINT) and (reach == len(cell) or cell[reach] <= JOINT)
-                where, whole = phrases.where[entry], at == 0 and reach == len(cell)
+                where, whole = phrases.where[max(entry, 0)], at == 0 and reach == len(cell)
                 if entry != _BEGINNING and alone and (whole if where == WHOLE_VALUE else at > 0 or where == ANYWHERE):
                     phrase, stop = entry, reach
                 read = reach + (reach < len(cell) and cell[reach] <= JOINT)
@@ -135,7 +135,8 @@ def _national_numbers(written: Strings, is_code: Array, out: Strings) -> int:
     for value in range(len(written.offsets) - 1):
         first, plus = end, False
         cell = written.data[written.offsets[value] : written.offsets[value + 1]]
-        for byte in cell[: len(cell) - 2 * (len(cell) > 2 and cell[-2] == 46 and cell[-1] == 48)]:  # 5551234.0
+        last = len(cell) - 1
+        for byte in cell[: len(cell) - 2 * (last > 1 and cell[last - 1] == 46 and cell[last] == 48)]:  # 5551234.0
             plus |= byte == 43 and end == first
             data[end] = byte
             end += is_digit(byte)

@@ -12,7 +12,17 @@ from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.grams import plainly_differ
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.columns.terms import LIGHT
-from mfdmatch.comparing.comparisons import EDITS, EQUALITY, GAP, WHOLE_ROW, WORDS, Comparisons, crossed, spell
+from mfdmatch.comparing.comparisons import (
+    EDITS,
+    EQUALITY,
+    GAP,
+    WHOLE_ROW,
+    WORDS,
+    Comparisons,
+    crossed,
+    of_column,
+    spell,
+)
 from mfdmatch.comparing.findings import findings_of, habits_from
 from mfdmatch.comparing.measures import Workspace, compare_quantities, compare_texts, memo_slot, new_workspace, packed
 from mfdmatch.comparing.term_matcher import Matching, new_matching
@@ -32,7 +42,7 @@ def _read_ahead(records: Records, rarity: Rarity, columns: Array, pairs: Array, 
     for side in range(2):
         prefetch(codes, np.int64(pairs[min(pair + 3 * _AHEAD, last), side]) * codes.shape[1])
         later, sooner = codes[pairs[min(pair + 2 * _AHEAD, last), side]], codes[pairs[min(pair + _AHEAD, last), side]]
-        for column in columns:
+        for column in columns[: len(columns) - (columns[len(columns) - 1] == WHOLE_ROW)]:
             prefetch(records.text.offsets, later[column])
             prefetch(rarity.surprisal, later[column])
             prefetch(rarity.bitmaps, later[column])
@@ -41,7 +51,7 @@ def _read_ahead(records: Records, rarity: Rarity, columns: Array, pairs: Array, 
 
 @kernel
 def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, space: Workspace, out: Array) -> None:
-    scratch, memo, large = space.scratch, space.memo, len(records.keys) > 100_000
+    scratch, memo, large = space.scratch, space.memo, len(records.keys) > 100_000 and len(how.columns) > 0
     for pair in range(len(pairs)):
         if large:
             _read_ahead(records, rarity, how.columns, pairs, pair)
@@ -81,7 +91,7 @@ def _compare(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, s
                 found = compare_quantities(records, rarity, column, a, b, gap, edits)
             elif len(left) and len(right):
                 surprisals = (np.int64(rarity.surprisal[a]), np.int64(rarity.surprisal[b])) if a >= 0 else (0, 0)
-                weights, rarest = rarity.gram_weights[column], rarity.rarest[column]
+                weights, rarest = of_column(rarity.gram_weights, column), of_column(rarity.rarest, column)
                 found = compare_texts(
                     left, right, edits, prefix, weights, comparator == WORDS, surprisals, rarest, space
                 )

@@ -1,7 +1,7 @@
 """Which columns are compared, and how."""
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,6 +72,12 @@ def find_swaps(records: Records, plan: Plan, likely: Array) -> list[tuple[int, i
         if not {a, b} & {column for swap in swaps for column in swap}:
             swaps.append((a, b))
     return swaps
+
+
+@helper
+def of_column(table: Array, column: int) -> Any:
+    """The whole row's entry is the last."""
+    return table[len(table) - 1 if column == WHOLE_ROW else column]
 
 
 @helper

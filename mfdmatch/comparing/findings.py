@@ -10,7 +10,7 @@ from mfdmatch.columns.edits import Scratch
 from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.records import NUMBER, TEXT, Records
 from mfdmatch.columns.terms import LIGHT, add_terms, slot_of
-from mfdmatch.comparing.comparisons import EQUALITY, WHOLE_ROW, Comparisons, spell
+from mfdmatch.comparing.comparisons import EQUALITY, WHOLE_ROW, Comparisons, of_column, spell
 from mfdmatch.comparing.measures import memo_slot, new_memo, share_between
 from mfdmatch.comparing.term_findings import new_tallies, write_findings
 from mfdmatch.comparing.term_matcher import Matching, match_terms
@@ -95,7 +95,7 @@ def _find(
                     rounded = records.engines[column] == NUMBER and abs(gap) < 0.05 * abs(records.number[a])
                     found[NUMBERS] = ROUNDED * (rounded and _is_rounded(records.number[a], records.number[b]))
                 continue
-            row, middle, count = rarity.term_rows[column], 0, 0
+            row, middle, count = of_column(rarity.term_rows, column), 0, 0
             if row < 0:
                 continue
             for side in range(2):

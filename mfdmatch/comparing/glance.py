@@ -19,14 +19,14 @@ def _glance(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, st
         prefetch(codes, np.int64(pairs[min(pair + 2 * _AHEAD, last), 1]) * codes.shape[1])
         first, second = codes[pairs[pair, 0]], codes[pairs[pair, 1]]
         for at in range(len(how.columns)):
-            column, state = how.columns[at], 0
+            column, state = max(how.columns[at], 0), 0
             for side in range(2):
                 prefetch(rarity.bitmaps, codes[pairs[min(pair + _AHEAD, last), side], column])
             a, b = first[column], second[column]
             if how.partners[at] >= 0 and crossed(records, first, second, column, how.partners[at]):
                 # The commoner value: the numbers of values follow the order of the rows, and must decide nothing.
                 a = b = a if b < 0 or (a >= 0 and rarity.surprisal[a] <= rarity.surprisal[b]) else b
-            if column != WHOLE_ROW and min(a, b) >= 0:
+            if how.columns[at] != WHOLE_ROW and min(a, b) >= 0:
                 if a == b:
                     state = _EQUAL + min(rarity.surprisal[a] >> 4, STATES - _EQUAL - 1)
                 else:

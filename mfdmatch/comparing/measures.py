@@ -118,7 +118,7 @@ def compare_texts(
         level, similarity = ONE_EDIT + edits - 1, max(similarity, 0.95 - 0.2 * edits)
         if not by_words:
             standing = _establishment(surprisals, rarest)
-            renumbered = not (is_digit(a[0]) and is_digit(a[-1])) and _numbers_in(a) != _numbers_in(b)
+            renumbered = not (is_digit(a[0]) and is_digit(a[len(a) - 1])) and _numbers_in(a) != _numbers_in(b)
             detail = _RENUMBERED + standing if renumbered else detail + 4 + 4 * standing
     return packed(level, detail, min(surprisals), min(similarity, 0.99))
 

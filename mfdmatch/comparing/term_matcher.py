@@ -81,7 +81,8 @@ def _is_short_for(short: Array, long: Array) -> bool:
     kept = 0
     for point in long:
         kept += kept < len(short) and point == short[kept]
-    return shared_ends(short, long)[0] == len(short) or (kept == len(short) and short[-1] == long[-1] and kept > 1)
+    prefix, suffix = shared_ends(short, long)
+    return prefix == len(short) or (kept == len(short) and suffix > 0 and kept > 1)
 
 
 @helper

@@ -119,7 +119,7 @@ def _summarise(compared: Compared, evidence: Evidence, usual: float, start: int,
                 possible, plain = possible + evidence.information[at], plain + evidence.information[at] * similarity
                 rare = max(rare, facets[RARITY] * similarity * similarity)
         share = agreed / present
-        leading, row = compared.facets[pair, evidence.leading], compared.facets[pair, evidence.whole_row]
+        leading, row = compared.facets[pair, evidence.leading], compared.facets[pair, max(evidence.whole_row, 0)]
         found = (  # in the order of _SUMMARIES
             squash((gained - lost + evidence.prior) / 2),
             share,
