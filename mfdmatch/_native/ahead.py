@@ -41,9 +41,11 @@ def compiling_ahead() -> Iterator[None]:
     is_python = Path(sys.executable or "").name.startswith("python")  # and not a program that embeds it
     watchers: list[Callable[[], None]] = [start] * is_python
     machine_code.on_compiling.extend(watchers)
+    machine_code.on_waiting.append(_compile_listed)
     try:
         yield
     finally:
+        machine_code.on_waiting.remove(_compile_listed)
         for watcher in watchers:
             machine_code.on_compiling.remove(watcher)
         for worker in workers:
@@ -65,16 +67,20 @@ def _from_listed(listed: Any) -> Any:
     return resolve_name(listed) if isinstance(listed, str) and ":" in listed else listed
 
 
-def work() -> None:
-    """Compile each listed kernel that is not stored yet, and that no other process is at."""
-    gc.disable()
-    os.environ.setdefault("NUMBA_OPT", "0")
+def _compile_listed(until: Path | None = None) -> None:
+    """Compile each listed kernel that is not stored yet, and that no other process is at; or `until` one is stored."""
     from mfdmatch._native.compiler import object_file
 
     folder, parent = machine_code.cache_folder(), os.getppid()
     for kernel, layout in map(_from_listed, json.loads(LIST.read_bytes())):
-        if folder and os.getppid() == parent:
+        if folder and os.getppid() == parent and not (until and until.exists()):
             symbol = symbol_of(kernel.function, layout, helpers)
             compile_for = partial(object_file, kernel.function, layout, symbol)
             with suppress(BlockingIOError):
                 machine_code.compiled(folder / f"{symbol}.o", compile_for, wait=False)
+
+
+def work() -> None:
+    gc.disable()
+    os.environ.setdefault("NUMBA_OPT", "0")
+    _compile_listed()

@@ -15,7 +15,8 @@ from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from mfdmatch._native.kernel import helpers
+from mfdmatch._native.kernel import LANES, helpers
+from mfdmatch._native.lanes import lanes
 from mfdmatch._native.lowering import lowered, make_callable
 from mfdmatch._native.views import View
 
@@ -27,7 +28,7 @@ def _numba_type(layout: Any) -> Any:
         return {"int": types.int64, "float": types.float64, None: types.none}[layout]
     kind, detail = layout
     if isinstance(kind, str):
-        return View(numba.from_dtype(np.dtype(kind)), detail)
+        return View(lanes if kind == LANES.char else numba.from_dtype(np.dtype(kind)), detail)
     return types.BaseTuple.from_types([_numba_type(field) for field in detail], None if kind is tuple else kind)
 
 

@@ -28,6 +28,8 @@ from mfdmatch.errors import MfdmatchError
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+LANE_COUNT = 32
+LANES = np.dtype((np.void, 4 * LANE_COUNT))  # view an array of float32 as this, to work on that many at once
 helpers: set[Callable[..., Any]] = set()
 _loading = threading.RLock()
 if hasattr(os, "register_at_fork"):

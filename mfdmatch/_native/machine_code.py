@@ -19,6 +19,7 @@ Entry = Callable[[bytes], int]  # runs a kernel on its packed arguments
 _NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)  # result, error, words
 _addresses: dict[str, int] = {}
 on_compiling: list[Callable[[], None]] = []  # called when a kernel is not in the cache
+on_waiting: list[Callable[[Path], None]] = []  # called with a kernel that another process is compiling
 
 
 @cache
@@ -48,7 +49,12 @@ def load(path: Path, compile_for: Callable[[Any], bytes]) -> Entry:
         if (code := _stored(path)) is None:
             for watcher in on_compiling:
                 watcher()
-            code = compiled(path, compile_for)
+            try:
+                code = compiled(path, compile_for, wait=False)
+            except BlockingIOError:
+                for pastime in on_waiting:
+                    pastime(path)
+                code = compiled(path, compile_for)
         _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
         _engine().finalize_object()
         _addresses[symbol] = _engine().get_function_address(symbol)

@@ -1,10 +1,11 @@
-"""Run GIL-free work on all cores. A pool lives for one call, so forking and calls from threads are safe."""
+"""Run GIL-free work on all cores. Threads live for one call, so forking and calls from threads are safe."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from threading import Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -39,15 +40,33 @@ def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Se
     workers = min(thread_count(), len(items))
     if workers <= 1:
         return [work(item) for item in items]
-    pool = ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+    waiting = deque(sorted(range(len(items)), key=lambda at: -sizes[at] if sizes else 0))
+    alone = waiting.popleft() if sizes and sizes[waiting[0]] > _OUTWEIGHS * sum(sizes) else None
+    answers: dict[int, Answer] = {}
+    failures: dict[int, BaseException] = {}
+
+    def take_turns(caught: type[BaseException]) -> None:
+        with use_threads(1), suppress(IndexError):
+            while True:
+                at = waiting.popleft()
+                try:
+                    if not failures or at < min(failures.copy()):  # the first item's error is the one to raise
+                        answers[at] = work(items[at])
+                except caught as failure:
+                    failures[at] = failure
+
+    others = [Thread(target=take_turns, args=(BaseException,)) for _ in range(workers - 1)]
     try:
-        order = sorted(range(len(items)), key=lambda at: -sizes[at] if sizes else 0)
-        alone = order.pop(0) if sizes and sizes[order[0]] > _OUTWEIGHS * sum(sizes) else None
-        started = {at: pool.submit(work, items[at]) for at in order}
-        answers = {at: started[at].result() for at in sorted(order)}
-        return [work(item) if at == alone else answers[at] for at, item in enumerate(items)]
+        for thread in others:
+            thread.start()
+        take_turns(Exception)
+        for thread in others:
+            thread.join()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        waiting.clear()
+    if failures:
+        raise failures[min(failures)]
+    return [work(item) if at == alone else answers[at] for at, item in enumerate(items)]
 
 
 def in_chunks(work: Callable[[int, int], Answer], total: int, size: int, least: int | None = None) -> list[Answer]:

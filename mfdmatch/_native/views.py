@@ -13,6 +13,8 @@ from numba.core import cgutils, config, imputils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin, lower_getattr, models, register_model, type_callable
 
+_ALIGNMENT = 1  # none is assumed, since an array may be a view of narrower elements
+
 
 class View(types.IterableType):
     def __init__(self, dtype: Any, ndim: int) -> None:
@@ -81,7 +83,7 @@ def _located(context: Any, builder: Any, view: Any, kinds: tuple[Any, ...], inde
 def _part(context: Any, builder: Any, kind: Any, located: list[Any]) -> Any:
     if isinstance(kind, View):
         return cgutils.make_anonymous_struct(builder, located)
-    return context.unpack_value(builder, kind, located[0])
+    return context.unpack_value(builder, kind, located[0], _ALIGNMENT)
 
 
 def _keyed(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
@@ -111,7 +113,8 @@ class _Set(AbstractTemplate):
 
 @lower_builtin(operator.setitem, View, types.Any, types.Any)
 def _set(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    context.pack_value(builder, signature.args[0].dtype, args[2], _keyed(context, builder, signature, args)[0])
+    address = _keyed(context, builder, signature, args)[0]
+    context.pack_value(builder, signature.args[0].dtype, args[2], address, _ALIGNMENT)
 
 
 type_callable(len)(lambda context: lambda view: types.intp if isinstance(view, View) else None)

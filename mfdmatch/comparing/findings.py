@@ -1,39 +1,45 @@
 """Look more closely at the values that differ: their terms or, for quantities, how small their gap is."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, kernel
-from mfdmatch.columns.distinct import hash_bytes, packed_keys
+from mfdmatch._native import Array, helper
+from mfdmatch.columns.distinct import hash_bytes
 from mfdmatch.columns.edits import Scratch
 from mfdmatch.columns.frequencies import Rarity, TermHabits
-from mfdmatch.columns.records import NUMBER, TEXT, Records
+from mfdmatch.columns.records import NUMBER, Records
 from mfdmatch.columns.terms import LIGHT, add_terms, slot_of
-from mfdmatch.comparing.comparisons import EQUALITY, WHOLE_ROW, Comparisons, of_column, spell
-from mfdmatch.comparing.measures import memo_slot, new_memo, share_between
+from mfdmatch.comparing.measures import share_between
 from mfdmatch.comparing.term_findings import new_tallies, write_findings
-from mfdmatch.comparing.term_matcher import Matching, match_terms
+from mfdmatch.comparing.term_matcher import Matching, match_terms, new_matching
 from mfdmatch.comparing.vector import (
     A_GAP,
     CLOSENESS,
-    DETAIL,
-    EQUAL,
-    FINDINGS,
     LETTERS_DIFFER,
-    LEVEL,
     MARKS,
     NUMBERS,
     ONE_SIDED,
     REPLACED,
     ROUNDED,
-    SWAPPED,
     TERMS,
 )
-from mfdmatch.rules.limits import quantity_gap
 
 _SEEN, _MATCHED, _LEFT_ALONE = range(3)
 _LEAST_SEEN = 3
+
+
+class Finder(NamedTuple):
+    """One thread's working memory."""
+
+    matching: Matching
+    tallies: Array
+    uses: Array  # if it has room, what became of each term is counted here: row, slot -> _SEEN, _MATCHED, _LEFT_ALONE
+
+
+def new_finder(with_nicknames: bool, counted: tuple[int, ...] = (0, 0)) -> Finder:
+    return Finder(new_matching(with_nicknames), new_tallies(), np.zeros((*counted, 3), np.int32))
 
 
 @helper
@@ -49,7 +55,7 @@ def _is_rounded(a: float, b: float) -> bool:
 
 
 @helper
-def _differ_in_signs_alone(records: Records, rarity: Rarity, a: int, b: int) -> bool:
+def differ_in_signs_alone(records: Records, rarity: Rarity, a: int, b: int) -> bool:
     """Whether two values that are not equal fold to one text, as `A-` and `A` do."""
     offsets, data = records.text
     if rarity.bitmaps[a] != rarity.bitmaps[b]:
@@ -57,76 +63,39 @@ def _differ_in_signs_alone(records: Records, rarity: Rarity, a: int, b: int) -> 
     return hash_bytes(data[offsets[a] : offsets[a + 1]], 0) == hash_bytes(data[offsets[b] : offsets[b + 1]], 0)
 
 
-@kernel
-def _find(
-    records: Records,
+@helper
+def find_in_gap(records: Records, rarity: Rarity, column: int, a: int, b: int, gap: float, found: Array) -> None:
+    if not math.isnan(gap):
+        between = share_between(records, rarity, column, a, b, gap) * rarity.present[column]
+        found[TERMS], found[CLOSENESS] = A_GAP, int(min(max(5 - math.log(between + 1e-4), 0.0) * 18, 255))
+        rounded = records.engines[column] == NUMBER and abs(gap) < 0.05 * abs(records.number[a])
+        found[NUMBERS] = ROUNDED * (rounded and _is_rounded(records.number[a], records.number[b]))
+
+
+@helper
+def find_in_terms(
     rarity: Rarity,
-    how: Comparisons,
-    pairs: Array,
-    facets: Array,
-    matching: Matching,
+    row: int,
+    texts: tuple[Array, Array],
+    is_person: bool,
+    by_signs_alone: bool,
+    finder: Finder,
     scratch: Scratch,
-    tallies: Array,
-    memo: Array,
-    uses: Array,
-    out: Array,
+    found: Array,
 ) -> None:
-    """If `uses` has room, also count there what became of each term."""
-    terms = matching.terms
-    for pair in range(len(pairs)):
-        for at in range(len(how.columns)):
-            if facets[pair, at, LEVEL] <= EQUAL or how.comparators[at] == EQUALITY:
-                continue
-            column, found, a, b = how.columns[at], out[pair, at], -1, -1
-            if column != WHOLE_ROW:
-                other = how.partners[at] if facets[pair, at, DETAIL] == SWAPPED else column
-                a, b = records.codes[pairs[pair, 0], column], records.codes[pairs[pair, 1], other]
-                slot = memo_slot(a, b)
-                if memo[slot, 0] == packed_keys(a, b) and not len(uses):
-                    for finding in range(FINDINGS):
-                        found[finding] = out[memo[slot, 1], at, finding]
-                    continue
-                memo[slot, 0], memo[slot, 1] = packed_keys(a, b), pair
-            if column != WHOLE_ROW and records.engines[column] != TEXT:
-                gap = quantity_gap(records, records.engines[column], a, b)
-                if not math.isnan(gap):
-                    between = share_between(records, rarity, column, a, b, gap) * rarity.present[column]
-                    found[TERMS], found[CLOSENESS] = A_GAP, int(min(max(5 - math.log(between + 1e-4), 0.0) * 18, 255))
-                    rounded = records.engines[column] == NUMBER and abs(gap) < 0.05 * abs(records.number[a])
-                    found[NUMBERS] = ROUNDED * (rounded and _is_rounded(records.number[a], records.number[b]))
-                continue
-            row, middle, count = of_column(rarity.term_rows, column), 0, 0
-            if row < 0:
-                continue
-            for side in range(2):
-                length = spell(records, records.codes[pairs[pair, side]], b if side else a, how.pooled, scratch.first)
-                middle, count = count, add_terms(scratch.first[:length], terms, count)
-            if 0 < middle < count:
-                marks = match_terms(matching, middle, count, how.personal[at], scratch)
-                facts = rarity.term_facts[row]
-                write_findings(matching, middle, count, marks, facts, rarity.rarest_terms[row], tallies, found)
-                if column != WHOLE_ROW and _differ_in_signs_alone(records, rarity, a, b):
-                    found[TERMS], found[MARKS] = REPLACED, LETTERS_DIFFER
-                for term in range(count if len(uses) else 0):
-                    own, matched = uses[row, slot_of(terms.hashes[term], len(facts))], matching.credits[term] > 0
-                    own[_SEEN], own[_MATCHED] = own[_SEEN] + 1, own[_MATCHED] + matched
-                    own[_LEFT_ALONE] += not matched and terms.kinds[term] != LIGHT and found[TERMS] == ONE_SIDED
-
-
-def findings_of(
-    records: Records,
-    rarity: Rarity,
-    how: Comparisons,
-    pairs: Array,
-    facets: Array,
-    matching: Matching,
-    scratch: Scratch,
-    uses: Array | None = None,
-) -> Array:
-    out = np.zeros((len(pairs), len(how.columns), FINDINGS), np.uint8)
-    uses = np.zeros((0, 0, 3), np.int32) if uses is None else uses
-    _find(records, rarity, how, pairs, facets, matching, scratch, new_tallies(), new_memo(), uses, out)
-    return out
+    """`row` is the column's among the facts of terms."""
+    matching, terms, facts, middle, count = finder.matching, finder.matching.terms, rarity.term_facts[row], 0, 0
+    for text in texts:
+        middle, count = count, add_terms(text, terms, count)
+    if 0 < middle < count:
+        marks = match_terms(matching, middle, count, is_person, scratch)
+        write_findings(matching, middle, count, marks, facts, rarity.rarest_terms[row], finder.tallies, found)
+        if by_signs_alone:
+            found[TERMS], found[MARKS] = REPLACED, LETTERS_DIFFER
+        for term in range(count if len(finder.uses) else 0):
+            own, matched = finder.uses[row, slot_of(terms.hashes[term], len(facts))], matching.credits[term] > 0
+            own[_SEEN], own[_MATCHED] = own[_SEEN] + 1, own[_MATCHED] + matched
+            own[_LEFT_ALONE] += not matched and terms.kinds[term] != LIGHT and found[TERMS] == ONE_SIDED
 
 
 def habits_from(uses: Array) -> TermHabits:

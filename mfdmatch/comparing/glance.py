@@ -2,43 +2,62 @@
 
 import numpy as np
 
-from mfdmatch._native import Array, kernel, popcount, prefetch
+from mfdmatch._native import Array, helper, kernel, popcount, prefetch
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.records import TEXT, Records
 from mfdmatch.comparing.comparisons import WHOLE_ROW, Comparisons, crossed
 
 # 0 is missing. Values that differ take a step for each eighth of bigrams shared; quantities also for a smaller gap.
 _DIFFERENT, _CLOSER, _EQUAL, STATES = 1, 9, 46, 54
-_AHEAD = 6
+_STEPS = (_DIFFERENT + 8 * np.arange(65) // np.arange(65).clip(1)[:, None]).astype(np.uint8)  # by bits in all, shared
+_BLOCK = 128  # pairs whose values are fetched together
+
+
+@helper
+def _list_values(records: Records, rarity: Rarity, how: Comparisons, at: int, pairs: Array, values: Array) -> None:
+    column, partner = how.columns[at], how.partners[at]
+    for pair in range(len(pairs)):
+        first, second = records.codes[pairs[pair, 0]], records.codes[pairs[pair, 1]]
+        a, b = first[column], second[column]
+        if partner >= 0 and crossed(records, first, second, column, partner):
+            # The commoner value: the numbers of values follow the order of the rows, and must decide nothing.
+            a = b = a if b < 0 or (a >= 0 and rarity.surprisal[a] <= rarity.surprisal[b]) else b
+        values[pair, 0], values[pair, 1] = a, b
+        prefetch(rarity.bitmaps, a)
+        prefetch(rarity.bitmaps, b)
+
+
+@helper
+def _write_states(rarity: Rarity, values: Array, is_text: bool, at: int, states: Array) -> None:
+    """Which way a pair goes cannot be foreseen, so both are worked out; the unwanted one on value 0."""
+    for pair in range(len(values)):
+        a, b = values[pair, 0], values[pair, 1]
+        present = ~((a | b) >> 63)
+        equal, differ = present & -np.int64(a == b), present & -np.int64(a != b)
+        one, other = rarity.bitmaps[a & present], rarity.bitmaps[b & present]
+        state = np.int64(_STEPS[popcount(one | other), popcount(one & other)])
+        if not is_text:
+            gap = abs(rarity.rank[a & differ] - rarity.rank[b & differ])
+            state += _CLOSER * (int(gap < 0.1) + int(gap < 0.03) + int(gap < 0.008) + int(gap < 0.002))
+        alike = _EQUAL + min(np.int64(rarity.surprisal[a & equal]) >> 4, STATES - _EQUAL - 1)
+        states[pair, at] = state & differ | alike & equal
 
 
 @kernel
-def _glance(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, states: Array) -> None:
-    codes, last = records.codes, len(pairs) - 1
-    for pair in range(len(pairs)):
-        prefetch(codes, np.int64(pairs[min(pair + 2 * _AHEAD, last), 1]) * codes.shape[1])
-        first, second = codes[pairs[pair, 0]], codes[pairs[pair, 1]]
-        for at in range(len(how.columns)):
-            column, state = max(how.columns[at], 0), 0
-            for side in range(2):
-                prefetch(rarity.bitmaps, codes[pairs[min(pair + _AHEAD, last), side], column])
-            a, b = first[column], second[column]
-            if how.partners[at] >= 0 and crossed(records, first, second, column, how.partners[at]):
-                # The commoner value: the numbers of values follow the order of the rows, and must decide nothing.
-                a = b = a if b < 0 or (a >= 0 and rarity.surprisal[a] <= rarity.surprisal[b]) else b
-            if how.columns[at] != WHOLE_ROW and min(a, b) >= 0:
-                if a == b:
-                    state = _EQUAL + min(rarity.surprisal[a] >> 4, STATES - _EQUAL - 1)
-                else:
-                    one, other = rarity.bitmaps[a], rarity.bitmaps[b]
-                    state = _DIFFERENT + int(np.float32(8 * popcount(one & other)) / np.float32(popcount(one | other)))
-                    if records.engines[column] != TEXT:
-                        gap = abs(rarity.rank[a] - rarity.rank[b])
-                        state += _CLOSER * (int(gap < 0.1) + int(gap < 0.03) + int(gap < 0.008) + int(gap < 0.002))
-            states[pair, at] = state
+def _glance(records: Records, rarity: Rarity, how: Comparisons, pairs: Array, values: Array, states: Array) -> None:
+    for start in range(0, len(pairs), _BLOCK):
+        own = pairs[start : start + _BLOCK]
+        for pair in pairs[start + _BLOCK : start + 2 * _BLOCK]:
+            prefetch(records.codes, np.int64(pair[1]) * records.codes.shape[1])
+            prefetch(records.codes, np.int64(pair[1] + 1) * records.codes.shape[1] - 1)
+        for at in range(len(values)):
+            _list_values(records, rarity, how, at, own, values[at])
+        for at in range(len(values)):
+            _write_states(rarity, values[at, : len(own)], records.engines[how.columns[at]] == TEXT, at, states[start:])
 
 
 def glance(records: Records, rarity: Rarity, how: Comparisons, pairs: Array) -> Array:
-    states = np.empty((len(pairs), len(how.columns)), np.uint8)
-    _glance(records, rarity, how, pairs, states)
+    states = np.zeros((len(pairs), len(how.columns)), np.uint8)
+    values = np.empty(((how.columns != WHOLE_ROW).sum(), _BLOCK, 2), np.int32)  # the whole row is last, and stays 0
+    _glance(records, rarity, how, pairs, values, states)
     return states

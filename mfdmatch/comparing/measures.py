@@ -21,27 +21,16 @@ CONTAINED = np.array([detail for detail in range(1, 21) if detail % 4 in (3, 0)]
 SAME_NUMBERS, CONFLICTING_NUMBERS = np.arange(5, 9), np.arange(13, 21)
 _SIMILARITY_STEPS = np.array([0.85, 0.7, 0.55, 0.4, 0.25, 0.1])
 _RANK_STEPS = np.array([1 / 1024, 1 / 256, 1 / 64, 1 / 20, 1 / 8, 1 / 3])
-_MEMO_SLOTS = 1 << 14
 
 
 class Workspace(NamedTuple):
     scratch: Scratch
     grams: Array
     marks: Array  # for each gram slot, when it was last seen; the last element is the clock
-    memo: Array  # recent pairs of values, and how they compared
 
 
 def new_workspace() -> Workspace:
-    return Workspace(new_scratch(), np.empty(LONGEST + 1, np.int32), np.zeros(GRAM_SLOTS + 1, np.int32), new_memo())
-
-
-def new_memo() -> Array:
-    return np.zeros((_MEMO_SLOTS, 2), np.int64)
-
-
-@helper
-def memo_slot(a: int, b: int) -> int:
-    return (a * 0x2C1B3C6D + b * 0x61C88647) >> 12 & _MEMO_SLOTS - 1
+    return Workspace(new_scratch(), np.empty(LONGEST + 1, np.int32), np.zeros(GRAM_SLOTS + 1, np.int32))
 
 
 @helper

@@ -4,7 +4,6 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.comparing.compare import Comparer
-from mfdmatch.comparing.measures import Workspace
 from mfdmatch.comparing.vector import SIMILARITY
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.rules.limits import KEPT
@@ -14,19 +13,17 @@ ALIKE = 0.5
 
 
 class _LenientComparer(Comparer):
-    def dependency_verdicts(self, pairs: Array, facets: Array, space: Workspace) -> Array:
+    def dependency_verdicts(self, pairs: Array, facets: Array) -> Array:
         facets = facets.copy()
         facets[:, :, SIMILARITY] = (facets[:, :, SIMILARITY] >= int(ALIKE * 255)) * np.uint8(255)
-        return super().dependency_verdicts(pairs, facets, space)
+        return super().dependency_verdicts(pairs, facets)
 
 
 class Tolerances:
     def __init__(self, corpus: Corpus) -> None:
-        plan, how = corpus.job.plan, corpus.comparer([]).how
+        plan, usual = corpus.job.plan, corpus.comparer([])
         named = [column for dependency in plan.dependencies for column in (*dependency.left, dependency.limit.column)]
-        self._comparer = _LenientComparer(
-            corpus.job.records, corpus.rarity, plan, how.only(np.isin(how.columns, named))
-        )
+        self._comparer = _LenientComparer(**vars(usual)).only(np.isin(usual.how.columns, named))
 
     def kept(self, pairs: Array) -> Array:
         """Pair, column of evidence -> whether the tightest MFD that applies is kept."""

@@ -12,12 +12,13 @@ from mfdmatch.blocking.learn_keys import Population
 from mfdmatch.blocking.neighbours import RANKS, nearest_records
 from mfdmatch.blocking.pairs import neighbour_keys, pair_keys
 from mfdmatch.blocking.terms import choose_terms
-from mfdmatch.columns.frequencies import Frequencies, fit_frequencies, rarity_of, with_habits
+from mfdmatch.columns.frequencies import Frequencies, Rarity, fit_frequencies, rarity_of, with_habits
 from mfdmatch.columns.meaning import IDENTIFIER, PERSON_NAMES
 from mfdmatch.columns.normalise import JOINT
 from mfdmatch.columns.records import first_records
 from mfdmatch.comparing.compare import Comparer
 from mfdmatch.comparing.comparisons import plan_comparisons, pooled_columns
+from mfdmatch.comparing.memo import new_memo
 from mfdmatch.comparing.vector import Compared
 from mfdmatch.pipeline.job import Job
 
@@ -51,6 +52,7 @@ class ComparedPairs(NamedTuple):
 
 class Corpus:
     sampled: ComparedPairs | None = None  # in a small table, fitting has compared most of the candidates already
+    _memo: tuple[Rarity, Array] | None = None
 
     def __init__(self, job: Job, frequencies: Frequencies | None = None) -> None:
         self.job, plan = job, job.plan
@@ -76,7 +78,10 @@ class Corpus:
         self.__dict__.pop("index", None)
 
     def comparer(self, swaps: list[tuple[int, int]]) -> Comparer:
-        return Comparer(self.job.records, self.rarity, self.job.plan, plan_comparisons(self.job.plan, swaps))
+        records, plan = self.job.records, self.job.plan
+        if not self._memo or self._memo[0] is not self.rarity:  # a copy of the corpus may have other values
+            self._memo = self.rarity, new_memo(records)
+        return Comparer(records, self.rarity, plan, plan_comparisons(plan, swaps), self._memo[1])
 
     def neighbours(self, queries: Array, ranks: Array) -> Array:
         records = self.job.records

@@ -8,7 +8,6 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.columns.meaning import OTHER
-from mfdmatch.comparing.measures import new_workspace
 from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
 from mfdmatch.pipeline.job import Job
@@ -70,8 +69,8 @@ def _dependency_effects(outcome: Outcome) -> dict[str, str]:
     """How often each MFD holds among the pairs that it applies to, from a sample of the pairs."""
     job, clustering = outcome.job, outcome.clustering
     pairs = np.ascontiguousarray(clustering.scored.pairs[:: len(clustering.scored.pairs) // _CHECKED_PAIRS + 1])
-    comparer, space = outcome.corpus.comparer(outcome.model.swaps if outcome.model else []), new_workspace()
-    verdicts = comparer.dependency_verdicts(pairs, comparer.facets(pairs, comparer.how, space), space)
+    comparer = outcome.corpus.comparer(outcome.model.swaps if outcome.model else [])
+    verdicts = comparer.dependency_verdicts(pairs, comparer.facets(pairs))
     together = clustering.cluster_of[pairs[:, 0]] == clustering.cluster_of[pairs[:, 1]]
     effects = {}
     for source in dict.fromkeys(dependency.rule.source for dependency in job.plan.dependencies):

@@ -11,7 +11,6 @@ from mfdmatch.columns.meaning import ORGANISATION, PERSON_NAMES
 from mfdmatch.columns.normalise import fold_character
 from mfdmatch.columns.records import TEXT
 from mfdmatch.comparing.comparisons import WHOLE_ROW
-from mfdmatch.comparing.measures import new_workspace
 from mfdmatch.comparing.vector import (
     A_GAP,
     ABBREVIATED,
@@ -103,7 +102,7 @@ def evidence_of_pairs(outcome: Outcome, pairs: Array) -> list[list[Evidence]]:
     columns = comparer.how.columns.tolist()
     if not columns or not len(pairs):
         return [[] for _ in pairs]
-    facets, compared = comparer.facets(pairs, comparer.how, new_workspace()), comparer.compare(pairs)
+    facets, compared = comparer.facets(pairs), comparer.compare(pairs)
     gaps = gaps_of(job.records, [Limit(max(column, 0), ABSOLUTE, 0, 0) for column in columns], pairs)
     added = evidence_by_comparison(model.scorer.weights, compared) if model else None
     cells = {shown.field: cells_of(job, shown) for shown in shown_columns(job)}

@@ -10,7 +10,6 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.columns.edits import new_scratch
 from mfdmatch.columns.records import TEXT
-from mfdmatch.comparing.measures import new_workspace
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.fields import cells_of, shown_columns
@@ -126,7 +125,7 @@ def _seen(job: Job, rule: Statement, limit: Limit, gap: float) -> str:
 
 
 def _rule_lines(outcome: Outcome, pair: Array) -> Iterator[str]:
-    job, plan, space = outcome.job, outcome.job.plan, new_workspace()
+    job, plan = outcome.job, outcome.job.plan
     limited = [(dependency.rule, dependency.limit) for dependency in plan.dependencies] + plan.guarantees
     findings: list[tuple[Statement, str, str]] = []
     if limits := [limit for _, limit in limited]:
@@ -135,7 +134,7 @@ def _rule_lines(outcome: Outcome, pair: Array) -> Iterator[str]:
             gaps_of(job.records, limits, pair)[0],
             judge(job.records, Limits.of(limits), pair, new_scratch())[0],
         )
-        applied = comparer.dependency_verdicts(pair, comparer.facets(pair, comparer.how, space), space)[0]
+        applied = comparer.dependency_verdicts(pair, comparer.facets(pair))[0]
         for at, (rule, limit) in enumerate(limited):
             verdict, seen = verdicts[at], _seen(job, rule, limit, gaps[at])
             if at < len(applied) and verdict != applied[at]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, in_chunks, kernel
+from mfdmatch._native import LANE_COUNT, LANES, Array, in_chunks, kernel
 from mfdmatch.columns.meaning import BEARINGS, MEANINGS, NOT_KNOWN, OTHER, bearings
 from mfdmatch.comparing.comparisons import EDITS, GAP, WORDS
 from mfdmatch.comparing.measures import CONFLICTING_NUMBERS, CONTAINED, ESTABLISHED, PREFIXED, RENUMBERED, SAME_NUMBERS
@@ -33,15 +33,14 @@ from mfdmatch.scoring.weights import (
     CHOICE_AT,
     DEPENDENCY_AT,
     DETAIL_AT,
-    MOST_USES,
     RARITY_AT,
     SIMILARITY_AT,
     WIDTH,
     Weights,
-    list_uses,
+    evidence_of,
 )
 
-UNITS = 32  # of every cell layer; a constant, so that the kernel's loops unroll
+UNITS = LANE_COUNT  # of every cell layer
 POOLED = tuple(f"cells: {'mean' if unit & 1 else 'sum'} {unit // 2}" for unit in range(UNITS))
 _PRESENT = slice(1, LEVELS)
 
@@ -126,44 +125,29 @@ def folded(names: list[str], cells: Cells, network: Network) -> Cells:
 
 
 @kernel
-def _pool(
-    compared: Compared, cells: Cells, start: int, stop: int, places: Array, values: Array, work: Array, out: Array
-) -> None:
+def _pool(compared: Compared, cells: Cells, start: int, stop: int, work: Array, floats: Array, out: Array) -> None:
+    """`work` is `floats` as lanes: 1 for the units that are summed, 1 for those averaged, and room for a result."""
+    summed, averaged = work[0], work[1]
     for pair in range(start, stop):
-        total = np.float32(1e-6)
-        for unit in range(UNITS):
-            work[unit] = 0
+        units, total = summed * 0, np.float32(1e-6)
         for at in range(len(cells.tables)):
             if compared.facets[pair, at, LEVEL]:
-                count, table = list_uses(compared, pair, at, places, values), cells.tables[at]
-                values[count] = values[count + 1] = values[count + 2] = 0
-                for unit in range(UNITS):
-                    work[UNITS + unit] = 0
-                for use in range(0, count, 4):  # four at a time, since storing the sums costs most
-                    a, b, c, d = (
-                        table[places[use]],
-                        table[places[use + 1]],
-                        table[places[use + 2]],
-                        table[places[use + 3]],
-                    )
-                    p, q, r, s = values[use], values[use + 1], values[use + 2], values[use + 3]
-                    for unit in range(UNITS):
-                        work[UNITS + unit] += p * a[unit] + q * b[unit] + r * c[unit] + s * d[unit]
-                summed, averaged = cells.shares[at, 0], cells.shares[at, 1]
-                total += averaged
-                for unit in range(UNITS):
-                    work[unit] += max(work[UNITS + unit], np.float32(0)) * (averaged if unit & 1 else summed)
+                share = summed * cells.shares[at, 0] + averaged * cells.shares[at, 1]
+                units += max(evidence_of(cells.tables[at], compared, pair, at), 0) * share
+                total += cells.shares[at, 1]
+        work[2] = units * (summed + averaged * (1 / total))
         for unit in range(UNITS):
-            out[unit, pair] = work[unit] / total if unit & 1 else work[unit]
+            out[unit, pair] = floats[2, unit]
 
 
 def pooled(compared: Compared, units: Cells) -> Features:
     """Even units summed over each pair's cells, and odd ones averaged."""
     out = np.empty((UNITS, len(compared.facets) | 16), np.float32)  # rows a power of two apart would share cache lines
+    cells = units._replace(tables=np.ascontiguousarray(units.tables).view(LANES)[..., 0])
 
     def work(start: int, stop: int) -> None:
-        places, values = np.zeros(MOST_USES + 3, np.uint32), np.empty(MOST_USES + 3, np.float32)
-        _pool(compared, units, start, stop, places, values, np.empty(2 * UNITS, np.float32), out)
+        floats = np.tile(np.eye(3, 2, dtype=np.float32), UNITS // 2)
+        _pool(compared, cells, start, stop, floats.view(LANES)[:, 0], floats, out)
 
     in_chunks(work, len(compared.facets), 16_384, least=2048)
     return dict(zip(POOLED, out[:, : len(compared.facets)], strict=True))

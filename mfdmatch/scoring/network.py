@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from mfdmatch._native import Array, in_chunks, kernel
+from mfdmatch._native import LANE_COUNT, LANES, Array, in_chunks, kernel
 from mfdmatch.errors import MfdmatchError
 
 Features = dict[str, Any]  # by name: an array with a value for each pair, or one number for all of them
 HALFWAY = 0.5
-_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -51,21 +50,18 @@ def pick(features: Mapping[str, Any], names: Sequence[str]) -> list[Any]:
 
 
 @kernel
-def _forward(hidden: Array, output: Array, features: Array, unit: Array, logits: Array) -> None:
-    count = len(features)
-    for block in range(0, len(logits), _BLOCK):
-        out = logits[block : block + _BLOCK]
-        for at in range(len(hidden)):
-            weights = hidden[at]
-            for pair in range(len(out)):
-                unit[pair] = weights[count]
-            for feature in range(count):
-                weight, values = weights[feature], features[feature, block:]
-                for pair in range(len(out)):
-                    unit[pair] += weight * values[pair]
-            weight, least = output[at], np.float32(0 if at else -1e30)
-            for pair in range(len(out)):
-                out[pair] += weight * max(unit[pair], least)
+def _forward(hidden: Array, output: Array, features: Array, logits: Array) -> None:
+    """For lanes of pairs. The last feature is 1."""
+    for block in range(len(logits)):
+        for at in range(0, len(hidden), 2):  # two at once, so that a feature is loaded half as often
+            second = min(at + 1, len(hidden) - 1)
+            one = other = features[len(features) - 1, block] * 0
+            for feature in range(len(features)):
+                one += features[feature, block] * hidden[at, feature]
+                other += features[feature, block] * hidden[second, feature]
+            logits[block] += max(one, 0 if at else -1e30) * output[at] + max(other, 0) * (
+                output[second] * (second > at)
+            )
 
 
 def predict(network: Network, features: Features) -> Array:
@@ -74,14 +70,16 @@ def predict(network: Network, features: Features) -> Array:
     if facts := {name: features[name] for name in network.reads if not np.ndim(features[name])}:
         network = network.given(facts)
     rows = pick(features, network.reads)
-    logits = np.zeros(len(rows[0]), np.float32)
 
-    def work(start: int, stop: int) -> None:
-        block = np.array([row[start:stop] for row in rows], np.float32)
-        _forward(network.hidden, network.output, block, np.empty(_BLOCK, np.float32), logits[start:stop])
+    def work(start: int, stop: int) -> Array:
+        blocks = -(-(stop - start) // LANE_COUNT) | 1  # rows a power of two apart would share cache lines
+        block = np.ones((len(rows) + 1, blocks * LANE_COUNT), np.float32)
+        for own, row in zip(block, rows, strict=False):
+            own[: stop - start] = row[start:stop]
+        _forward(network.hidden, network.output, block.view(LANES), (logits := 0 * block[-1]).view(LANES))
+        return logits[: stop - start]
 
-    in_chunks(work, len(logits), 8192)
-    return logits
+    return np.concatenate(in_chunks(work, len(rows[0]), 4096))
 
 
 def cautious(logits: Array, before: Array, trust: float = HALFWAY) -> Array:

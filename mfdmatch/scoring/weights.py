@@ -1,6 +1,7 @@
 """One table's weights: what each way of agreeing in each column adds to a pair's log odds."""
 
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,10 +48,10 @@ class Weights(NamedTuple):
 
 
 @helper
-def evidence_of(table: Array, compared: Compared, pair: int, at: int) -> float:
-    """What one comparison adds. The weights of MISSING, of no detail and of no MFD are always 0."""
+def evidence_of(table: Array, compared: Compared, pair: int, at: int) -> Any:
+    """What one comparison adds, by weights or lanes of them. Those of MISSING, no detail and no MFD are always 0."""
     facets, dependency = compared.facets[pair, at], compared.dependencies[pair, at]
-    slope = table[RARITY_AT] * PER_RARITY * np.float32(facets[RARITY]) + table[SIMILARITY_AT] * _PER_BYTE
+    slope = table[RARITY_AT] * (PER_RARITY * np.float32(facets[RARITY])) + table[SIMILARITY_AT] * _PER_BYTE
     total = table[facets[LEVEL]] + table[DETAIL_AT + facets[DETAIL]] + table[DEPENDENCY_AT + dependency]
     total += slope * np.float32(facets[SIMILARITY])
     if len(compared.findings) and compared.findings[pair, at, TERMS]:
@@ -58,7 +59,7 @@ def evidence_of(table: Array, compared: Compared, pair: int, at: int) -> float:
         for choice in range(_CHOICES):
             total += table[CHOICE_AT[choice] + found[choice]] * np.float32(found[choice] > 0)
         for amount in range(FINDINGS - _CHOICES):
-            total += table[AMOUNTS_AT + amount] * _PER_BYTE * np.float32(found[_CHOICES + amount])
+            total += table[AMOUNTS_AT + amount] * (_PER_BYTE * np.float32(found[_CHOICES + amount]))
     return total
 
 
@@ -147,6 +148,21 @@ def _derivatives(
                 row[used[second]] += scale * values[second]
 
 
+def _summed(
+    compared: Compared, pairs: Array, errors: Array, curvatures: Array, slots: Array, count: int
+) -> tuple[Array, Array]:
+    """The gradient and the Hessian, for `count` weights."""
+
+    def work(start: int, stop: int) -> Array:
+        own, room, sums = slice(start, stop), MOST_USES * len(slots) + 2, np.zeros((count + 1, count))
+        used, values = np.empty(room, np.uint32), np.empty(room)
+        _derivatives(compared, pairs[own], errors[own], curvatures[own], slots, used, values, sums[0], sums[1:])
+        return sums
+
+    sums = reduce(np.add, in_chunks(work, len(pairs), max(len(pairs) // 2 + 1, _CHUNK // 4)))
+    return sums[0], sums[1:] + np.tril(sums[1:], -1).T
+
+
 @kernel
 def _count_uses(compared: Compared, amounts: Array, counts: Array) -> None:
     for pair in range(len(amounts)):
@@ -198,7 +214,6 @@ def fit_weights(
     active[:, AMOUNTS_AT + CLOSENESS - _CHOICES] = active[:, CHOICE_AT[TERMS] + A_GAP]
     slots = (np.cumsum(active) - 1).reshape(active.shape).astype(np.uint32)
     precision, mean = _prior_precision(prior.table, active), np.append(prior.table[active], prior.bias)
-    used, values = np.empty(MOST_USES * len(slots) + 2, np.uint32), np.empty(MOST_USES * len(slots) + 2)
 
     def evaluate(point: Array) -> tuple[Weights, Array, float]:
         weights = Weights(prior.table.copy(), round(float(point[-1]), 4))
@@ -217,13 +232,10 @@ def fit_weights(
         chances = sigmoid(logits)
         errors, curvatures = chances - targets, chances * (1 - chances)
         telling = np.flatnonzero((np.abs(errors) > 1e-3) | (curvatures > 1e-3))
-        gradient, hessian = precision @ (point - mean), np.zeros_like(precision)
         share = min(1.0, _CURVATURE_WORK / (len(telling) * len(slots) ** 2 + 1))
         sampled = curvatures[telling] / share * (draws[telling] < share)
-        _derivatives(
-            compared, telling, errors[telling], sampled.astype(np.float32), slots, used, values, gradient, hessian
-        )
-        step = np.linalg.solve(hessian + np.tril(hessian, -1).T + precision, gradient)
+        gradient, hessian = _summed(compared, telling, errors[telling], sampled.astype(np.float32), slots, len(mean))
+        step = np.linalg.solve(hessian + precision, gradient + precision @ (point - mean))
         for size in (1, 0.4, 0.15, 0.05, 0.01):
             if (trial := evaluate(point - size * step))[2] < loss:
                 break
