@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
+from mfdmatch.columns.codes import counts_of, looked_up
 from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.inputs import FilePath
@@ -71,18 +72,18 @@ class Result:
     def _numbers(self) -> Array:
         if self._frozen:
             return self._frozen.numbers
-        clusters = self.outcome.clustering.cluster_of[self.outcome.job.record_of_row]
+        clusters = looked_up(self.outcome.clustering.cluster_of, self.outcome.job.record_of_row)
         rows = np.arange(len(clusters), dtype=np.int32)
         first_row = np.empty(self.outcome.job.records.size, np.int32)
         first_row[clusters[::-1]] = rows[::-1]
-        firsts = first_row[clusters]
+        firsts = looked_up(first_row, clusters)
         return np.cumsum(firsts == rows)[firsts]
 
     @cached_property
     def match_scores(self) -> Array:
         """How strongly each row belongs to the rest of its cluster; NaN for a row alone."""
         record_of_row, strengths = self.outcome.job.record_of_row, self.outcome.clustering.strengths
-        scores = match_scores(strengths, np.bincount(record_of_row, minlength=len(strengths)))[record_of_row]
+        scores = match_scores(strengths, counts_of(record_of_row, len(strengths))).take(record_of_row)
         return self._frozen.scores(scores) if self._frozen else scores
 
     def _added_columns(self) -> dict[str, pa.Array]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count, islice
+from itertools import count
 from types import FunctionType
 from typing import Any
 
@@ -40,8 +40,12 @@ def _rebuild(target: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
         return target.get_dummy_value()
     if not isinstance(kind, View):
         return builder.bitcast(next(words), target.get_value_type(kind))
-    data = builder.inttoptr(next(words), target.get_data_type(kind.dtype).as_pointer())
-    return cgutils.make_anonymous_struct(builder, [data, *islice(words, kind.ndim)])
+    header = ir.ArrayType(ir.IntType(8), object.__basicsize__)
+    fields = [header, target.get_data_type(kind.dtype).as_pointer(), cgutils.int32_t, cgutils.intp_t.as_pointer()]
+    array = builder.inttoptr(next(words), ir.LiteralStructType(fields).as_pointer())  # the start of a PyArrayObject
+    data, shape = (builder.load(cgutils.gep_inbounds(builder, array, 0, field)) for field in (1, 3))
+    lengths = [builder.load(cgutils.gep_inbounds(builder, shape, axis)) for axis in range(kind.ndim)]
+    return cgutils.make_anonymous_struct(builder, [data, *lengths])
 
 
 def _unpacker(layout: Any) -> Any:

@@ -15,7 +15,7 @@ import numpy as np
 
 Layout = Any  # None, "int", "float", (dtype name, dimensions) or (named tuple class, layouts)
 
-_CONVENTION = 5  # raise when the way arguments are passed changes, so that cached code is left alone
+_CONVENTION = 6  # raise when the way arguments are passed changes, so that cached code is left alone
 
 
 def symbol_of(function: Callable[..., Any], layout: Layout, helpers: Container[Any]) -> str:

@@ -1,7 +1,9 @@
 """An inverted index from tf-idf terms to records."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +11,11 @@ import numpy as np
 from mfdmatch._native import Array, in_parallel, kernel, prefetch
 from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
 from mfdmatch.columns.distinct import Numbering, running_total
-from mfdmatch.columns.frequencies import Rarity
+from mfdmatch.columns.frequencies import Rarity, value_counts
 from mfdmatch.columns.records import Records, record_hashes, text_sizes
 
 _COLUMN_NATS = 30.0  # a column of long text counts for no more than this
+_REPEATED = -(2**31)  # stays below 0 when terms are renumbered
 
 
 class Vectors(NamedTuple):
@@ -60,33 +63,34 @@ def column_factor(total_weight: float, present: int, weight: float) -> np.float3
 
 
 @kernel
-def _count_terms(starts: Array, terms: Array, value_counts: Array, seen: Array, counts: Array) -> None:
+def _count_terms(starts: Array, terms: Array, holders: Array, seen: Array, counts: Array) -> None:
     """Count records per term, and blank out a value's repeats of a term."""
-    for value in range(len(value_counts)):
+    for value in range(len(holders)):
         for at in range(starts[value], starts[value + 1]):
             term = terms[at]
             if seen[term] == value + 1:
-                terms[at] = -1
+                terms[at] = _REPEATED
             else:
                 seen[term] = value + 1
-                counts[term] += value_counts[value]
+                counts[term] += holders[value]
 
 
 @kernel
-def _post(
-    codes: Array, starts: Array, terms: Array, first: int, weights: Array, ends: Array, postings: Array, totals: Array
-) -> None:
-    """Post one column, whose terms start at `first`."""
+def _post(vectors: Vectors, column: int, weights: Array, ends: Array, postings: Array, totals: Array) -> None:
+    codes, starts, terms = vectors
     for record in range(len(codes)):
-        prefetch(starts, codes[min(record + 16, len(codes) - 1)])
-        prefetch(terms, starts[max(codes[min(record + 8, len(codes) - 1)], 0)])
-        value = codes[record]
-        if value >= 0:
-            for term in terms[starts[value] : starts[value + 1]]:
-                if term >= 0:
-                    totals[record] += weights[term]
-                    postings[ends[term - first]] = record
-                    ends[term - first] += 1
+        prefetch(starts, codes[min(record + 24, len(codes) - 1), column])
+        prefetch(terms, starts[max(codes[min(record + 16, len(codes) - 1), column], 0)])
+        value = codes[min(record + 8, len(codes) - 1), column]
+        for term in terms[starts[max(value, 0)] : starts[value + 1]][:1]:  # the whole value, and so the rarest
+            prefetch(ends, term)
+            prefetch(weights, term)
+        value = codes[record, column]
+        for term in terms[starts[max(value, 0)] : starts[value + 1]]:
+            if term >= 0:
+                totals[record] += weights[term]
+                postings[ends[term]] = record
+                ends[term] += 1
 
 
 class _ColumnTerms(NamedTuple):
@@ -97,11 +101,6 @@ class _ColumnTerms(NamedTuple):
     weights: Array
 
 
-def _own_codes(records: Records, column: int) -> Array:
-    """Each record's value, numbered within the column."""
-    return (records.codes[:, column] - np.int32(records.starts[column])).clip(-1)
-
-
 def _weighted_terms(
     records: Records, rarity: Rarity, column: int, choice: TermChoice, weight: float, whole: Whole | None
 ) -> _ColumnTerms:
@@ -110,13 +109,13 @@ def _weighted_terms(
     terms, hashes = numbering.codes, numbering.keys.copy()
     del numbering
     counts = np.zeros(len(hashes), np.int32)
-    value_counts = np.bincount(_own_codes(records, column) + 1, minlength=len(starts))[1:]
-    _count_terms(starts, terms, value_counts, np.zeros(len(hashes), np.int32), counts)
+    holders = value_counts(records, column)
+    _count_terms(starts, terms, holders, np.zeros(len(hashes), np.int32), counts)
     if whole:
         weights = whole.weights(column, hashes)
     else:
         weights = term_weights(hashes, counts, records.size)
-        weights *= column_factor(float((counts * weights).sum(dtype=np.float64)), value_counts.sum(), weight)
+        weights *= column_factor(float((counts * weights).sum(dtype=np.float64)), holders.sum(), weight)
     return _ColumnTerms(hashes, np.diff(starts).astype(np.int32), terms, counts, weights)
 
 
@@ -129,7 +128,7 @@ def build_index(
     )
     hashes = [part.hashes for part in parts]
     firsts = np.cumsum([0, *map(len, hashes)]).tolist()
-    in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own, where=own >= 0), columns)
+    in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own), columns)
 
     def joined(name: str) -> Array:
         every = np.concatenate([getattr(part, name) for part in parts])
@@ -137,23 +136,21 @@ def build_index(
 
     term_starts, value_starts, terms, term_weights = in_parallel(joined, ["counts", "lengths", "terms", "weights"])
     parts.clear()
-    posted = np.empty(term_starts[-1], np.int32)
+    posted, ends = np.empty(term_starts[-1], np.int32), term_starts.copy()
+    vectors = Vectors(np.ascontiguousarray(records.codes[:, : len(choices)]), value_starts, terms)
 
     def post(column: int) -> Array:
-        totals, ends = np.zeros(records.size, np.float32), term_starts[firsts[column] : firsts[column + 1]].copy()
-        starts = value_starts[records.starts[column] :]
-        _post(_own_codes(records, column), starts, terms, firsts[column], term_weights, ends, posted, totals)
+        _post(vectors, column, term_weights, ends, posted, totals := np.zeros(records.size, np.float32))
         return totals
 
     totals = in_parallel(post, columns, np.diff(term_starts[firsts]).tolist())
-    codes = np.ascontiguousarray(records.codes[:, : len(choices)])
-    scales = sum(totals, np.ones(records.size, np.float32)) ** np.float32(-0.4)
+    scales = reduce(operator.iadd, totals, np.ones(records.size, np.float32)) ** np.float32(-0.4)
     values = whole.values if whole else np.diff(records.starts)
     varied = np.sort(np.argsort(-values[: len(choices)], kind="stable")[:2])
     draws = (record_hashes(records, varied) & np.uint64(2**30 - 1)).astype(np.int32)
     return Index(
         choices,
         hashes,
-        Vectors(codes, value_starts, terms),
+        vectors,
         Postings(term_starts, posted, term_weights, scales, draws, records.first_file),
     )

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, in_parallel, kernel, thread_count
+from mfdmatch._native import Array, helper, in_parallel, kernel, prefetch
+from mfdmatch.columns.codes import looked_up
 from mfdmatch.columns.distinct import Strings, mix, packed_keys, sorted_unique
 from mfdmatch.columns.frequencies import Rarity
 from mfdmatch.columns.normalise import JOINT
@@ -13,7 +14,6 @@ from mfdmatch.columns.records import TEXT, Records
 
 RANK_BITS = 12
 _BLOCK_SLOTS = 1 << 19
-_KEYS_AT_ONCE = 3  # most pairs are found many times, so repeats are dropped after every few keys
 
 
 class Part(NamedTuple):
@@ -45,7 +45,7 @@ def _hash_pieces(text: Strings, values: Array, size: int, hashes: Array) -> None
 def part_hashes(records: Records, rarity: Rarity, part: Part, rows: Array | slice) -> Array:
     """For each of these records, a hash of the part that depends on content alone; 0 where it is missing."""
     codes, span = records.codes[rows, part.column], records.values(part.column)
-    per_value = len(codes) > span.stop - span.start
+    per_value = isinstance(rows, slice) and len(codes) > span.stop - span.start
     values = np.arange(span.start, span.stop, dtype=np.int32) if per_value else codes.clip(span.start)
     if span.start == span.stop:
         return np.zeros(len(codes), np.uint32)
@@ -59,13 +59,13 @@ def part_hashes(records: Records, rarity: Rarity, part: Part, rows: Array | slic
     else:
         hashes = records.keys[values]
     hashes = hashes.astype(np.uint32) | np.uint32(1)
-    return (hashes.take(codes - span.start, mode="clip") if per_value else hashes) * (codes >= 0)
+    return looked_up(hashes, records.codes[rows], 0, part.column, span.start) if per_value else hashes * (codes >= 0)
 
 
 def order_ranks(records: Records, rarity: Rarity, column: int, rows: Array | slice) -> Array:
     """For each of these records, its place in a column of quantities from 0 to 1; -1 where it has none."""
-    codes = records.codes[rows, column]
-    return np.where(codes < 0, np.float32(-1), rarity.rank[codes])
+    codes = records.codes[rows]
+    return looked_up(rarity.rank, codes.reshape(-1, codes.shape[-1]), -1, column).reshape(codes.shape[:-1])
 
 
 @kernel
@@ -111,6 +111,26 @@ def _window_pairs(entries: Array, shift: int, block_shift: int, window: int, fir
     return count
 
 
+@helper
+def _slot_of(key: int, slots: int) -> int:
+    return (key >> 32) + (key & 0xFFFFFFFF) * 0x61C887 & slots - 1
+
+
+@kernel
+def _drop_repeats(keys: Array, seen: Array) -> int:
+    """Move to the front the pairs that were not seen lately. Threads may share `seen`: at worst a repeat stays.
+
+    It has more slots than there are records, so a slot and the second record in it tell the first.
+    """
+    count = 0
+    for at in range(len(keys)):
+        prefetch(seen, _slot_of(keys[min(at + 24, len(keys) - 1)], len(seen)))
+        keys[count] = key = keys[at]
+        slot = _slot_of(key, len(seen))
+        count, seen[slot] = count + (seen[slot] != key & 0xFFFFFFFF), key & 0xFFFFFFFF
+    return count
+
+
 def hashes_for(records: Records, rarity: Rarity, keys: Sequence[Key]) -> dict[Part, Array]:
     parts = sorted({part for key in keys for part in key.parts})
     found = in_parallel(lambda part: part_hashes(records, rarity, part, slice(None)), parts)
@@ -138,6 +158,7 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Arra
     """The distinct pairs that these keys bring together, as sorted pair keys; if `focus` marks some records, theirs."""
     hashes = hashes_for(records, rarity, keys)
     shift, first_file = records.size.bit_length(), records.first_file if records.two_files else -1
+    seen = np.zeros(4 << shift, np.int32)
 
     def pairs_by(key: Key) -> Array:
         entries = key_entries(records, rarity, key, hashes, shift)
@@ -146,15 +167,10 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Arra
             entries = entries[: _keep_blocks(entries, focus, shift, block_shift, np.zeros(_BLOCK_SLOTS, np.bool_))]
         entries.sort()
         found = window_pairs(entries, key, shift, first_file)
-        return found if focus is None else found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
+        if focus is not None:
+            found = found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
+        return found[: _drop_repeats(found, seen)].copy()  # most matches are found by many keys
 
-    def pairs_by_all(share: Sequence[Key]) -> Array:
-        found = np.empty(0, np.int64)
-        for start in range(0, len(share), _KEYS_AT_ONCE):
-            found = sorted_unique(np.concatenate([found, *map(pairs_by, share[start : start + _KEYS_AT_ONCE])]))
-        return found
-
-    shares = [keys[start :: thread_count()] for start in range(thread_count())]
-    found = in_parallel(pairs_by_all, shares)
+    found = in_parallel(pairs_by, keys)
     hashes.clear()
-    return sorted_unique(np.concatenate(found))
+    return sorted_unique(np.concatenate([np.empty(0, np.int64), *found]))

@@ -12,7 +12,7 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 
 def pairs_of(keys: Array) -> Array:
-    return np.ascontiguousarray(keys.view(np.int32).reshape(-1, 2)[:, ::-1])
+    return (keys << 32 | keys >> 32).view(np.int32).reshape(-1, 2)
 
 
 def neighbour_keys(queries: Array, found: Array) -> Array:

@@ -1,6 +1,7 @@
 """The command line. Each command is `command` in a module here, and imports its work only when run."""
 
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 
 from mfdmatch import __version__, terminal
 from mfdmatch.cli import failures
+from mfdmatch.cli.process import one_job
 
 COMMANDS = [
     "link",
@@ -49,13 +51,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    if sys.argv[1:2] in (["link"], ["join"], ["categories"]) and not any(
-        word.startswith("--scheduler") for word in sys.argv
-    ):
-        from mfdmatch.cli.process import trim_for_one_job
-
-        trim_for_one_job()
-    terminal.show_progress()
-    terminal.print_any_text()
-    failures.unwind_on_signals()
-    cli(prog_name="mfdmatch", windows_expand_args=False)  # a pattern is one table, and `*` may be a column's name
+    is_local = not any(word.startswith("--scheduler") for word in sys.argv)
+    with one_job() if is_local and sys.argv[1:2] in (["link"], ["join"], ["categories"]) else nullcontext():
+        terminal.show_progress()
+        terminal.print_any_text()
+        failures.unwind_on_signals()
+        cli(prog_name="mfdmatch", windows_expand_args=False)  # a pattern is one table, and `*` may be a column's name

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mfdmatch._native import Array, kernel
+from mfdmatch.clustering.graph import are_together
 from mfdmatch.clustering.guarantees import ALLOWED, NONE_APART, Clusters, Guarantees, merge, obstacle, single_clusters
 from mfdmatch.columns.distinct import Numbering, mix, places_in_runs
 from mfdmatch.columns.edits import Scratch, new_scratch
@@ -57,7 +58,7 @@ def pairs_within(groups: Array, records: Records, guards: Limits, one_per_file: 
     shuffled = mix(places_in_runs(groups[members]).astype(np.uint64), 0) if records.two_files else members
     members = members[np.lexsort((shuffled, *values[::-1], groups[members]))].astype(np.int32)
     steps = [np.stack([members[:-step], members[step:]], axis=1) for step in range(1, 1 + (_WINDOW if may_part else 1))]
-    pairs = [step[groups[step[:, 0]] == groups[step[:, 1]]] for step in steps]
+    pairs = [step[are_together(step, groups)] for step in steps]
     if len(guards.columns) or one_per_file.any():
         crowded = members[sizes[members] > _WINDOW + 1]
         pairs.append(_far_pairs(crowded, groups.astype(np.int32), records, guards, one_per_file))

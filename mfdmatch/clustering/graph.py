@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel
-from mfdmatch.columns.distinct import packed_keys, running_total
+from mfdmatch.columns.codes import counts_of, looked_up
+from mfdmatch.columns.distinct import packed_keys, running_total, sort
 
 
 class Graph(NamedTuple):
@@ -31,7 +32,7 @@ def _fill(graph: Graph, ends: Array) -> None:
 
 
 def graph_of(pairs: Array, nodes: int) -> Graph:
-    starts = running_total(np.bincount(pairs.ravel(), minlength=nodes))
+    starts = running_total(counts_of(pairs.ravel(), nodes))
     graph = Graph(pairs, starts, np.empty(pairs.size, np.int32), np.empty(pairs.size, np.int32))
     _fill(graph, starts.copy())
     return graph
@@ -76,8 +77,8 @@ class Groups(NamedTuple):
 
     @classmethod
     def of(cls, group_of: Array) -> "Groups":
-        members = np.flatnonzero(np.bincount(group_of, minlength=len(group_of))[group_of] > 1)
-        keys = np.sort(packed_keys(group_of[members], members))
+        members = np.flatnonzero(looked_up(counts_of(group_of, len(group_of)), group_of) > 1)
+        sort(keys := packed_keys(group_of[members], members))
         records, node_of = keys.astype(np.int32), np.full(len(group_of), -1, np.int32)
         node_of[records] = np.arange(len(records), dtype=np.int32)
         return cls(records, node_of, np.append(np.flatnonzero(keys >> 32 == records), len(records)))

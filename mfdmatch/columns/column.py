@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array, kernel
+from mfdmatch.columns.codes import counts_of, looked_up
 from mfdmatch.columns.distinct import (
     Numbering,
     Strings,
@@ -54,6 +55,10 @@ class Cells(NamedTuple):
         numbering = Numbering(hash_strings(strings))
         return cls(strings.take(numbering.firsts), numbering.keys, numbering.codes)
 
+    def counts(self) -> Array:
+        """For each value, its rows."""
+        return counts_of(self.codes, self.values.size)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -78,7 +83,9 @@ class Column:
 
     def parsed_codes(self) -> Array:
         """Codes, with unparsed values as missing."""
-        return self.codes if self.is_text else np.where(np.isnan(self.numbers()), -1, self.codes)
+        if self.is_text:
+            return self.codes
+        return looked_up(np.where(np.isnan(self.number), -1, np.arange(len(self.keys), dtype=np.int32)), self.codes)
 
     def numbers(self) -> Array:
         return np.append(self.number, np.nan)[self.codes]
@@ -96,12 +103,12 @@ def merged(column: Column, missing: Array | None = None) -> Column:
         chosen = spelling == least[numbering.codes]
         kept[numbering.codes[chosen]] = present[chosen]
         column = replace(column, respelled=(*column.respelled, column.keys[present[~chosen]]))
-    recode = np.full(len(column.keys) + 1, -1, np.int32)
+    recode = np.full(len(column.keys), -1, np.int32)
     recode[present] = numbering.codes
     measured = kept[:0] if column.is_text else kept
     return replace(
         column,
-        codes=recode[column.codes],
+        codes=looked_up(recode, column.codes),
         keys=numbering.keys.copy(),
         text=column.text.take(kept),
         number=column.number[measured],
@@ -280,13 +287,12 @@ def encode(
         number = parse_numbers(*values, reading.decimal_comma)
     # 00:00 and 0.000 look like fillers, yet are real values.
     missing &= np.isnan(number) | np.isin(keys, normalise(strings_of(markers))[1]) | _only_digits(values)
-    column = measured_column(
-        reading.kind, np.where(missing[cells.codes], -1, cells.codes), number, second, parts, values
-    )
+    codes = looked_up(np.where(missing, -1, np.arange(len(missing), dtype=np.int32)), cells.codes)
+    column = measured_column(reading.kind, codes, number, second, parts, values)
     failed = np.flatnonzero(np.isnan(number) & ~missing)
     if not len(failed):
         return column
-    counts = np.bincount(cells.codes)[failed]
+    counts = cells.counts()[failed]
     examples = [values.text(at) for at in failed[np.lexsort((cells.hashes[failed], -counts))[:3]]]
     return replace(column, unparsed=int(counts.sum()), unparsed_examples=examples)
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array, helper, in_parallel, kernel, prefetch
+from mfdmatch._native import Array, helper, in_parallel, kernel, prefetch, thread_count
 from mfdmatch.tables.arrow import runs_within, string_buffers, to_numpy
 
 Answer = TypeVar("Answer")
 
 _PIECE_BYTES = 1 << 22
+_WORTH_SHARING = 1 << 17
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
@@ -112,7 +113,11 @@ def packed_keys(high: Any, low: Any) -> Any:
 def hash_bytes(piece: Array, skip_below: int) -> np.uint64:
     """A content hash that leaves out bytes below a bound."""
     state, word, held = _GOLDEN, 0, 0
-    for byte in piece:
+    while held + 8 <= len(piece) and not skip_below:  # the same as below, a word at a time
+        for at in range(8):
+            word = word << 8 | piece[held + at]
+        state, word, held = mix(state, word), 0, held + 8
+    for byte in piece[held:]:
         if byte >= skip_below:
             word, held = word << 8 | byte, held + 1
             if held & 7 == 0:
@@ -172,9 +177,18 @@ class Numbering:
         return codes
 
 
+def sort(values: Array) -> None:
+    """In place, on all cores."""
+    parts = [values]
+    while len(parts) < thread_count() and len(parts[0]) > _WORTH_SHARING:
+        in_parallel(lambda part: part.partition(len(part) // 2), parts)
+        parts = [half for part in parts for half in np.split(part, [len(part) // 2])]
+    in_parallel(np.ndarray.sort, parts)
+
+
 def sorted_unique(values: Array) -> Array:
     """Sorts in place. Several times faster than np.unique on integers."""
-    values.sort()
+    sort(values)
     return values[np.concatenate([[True], values[1:] != values[:-1]])] if len(values) else values
 
 

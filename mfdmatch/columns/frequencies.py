@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, in_parallel, kernel
+from mfdmatch.columns.codes import counts_of
 from mfdmatch.columns.distinct import Numbering, Strings
 from mfdmatch.columns.edits import LONGEST, Scratch, decode, new_scratch
 from mfdmatch.columns.grams import GRAM_SLOTS, hash_grams, write_bitmaps
@@ -33,7 +34,8 @@ class Counts:
     terms: Array  # by slot; empty unless its terms are matched
 
     def without_rarest(self) -> "Counts":
-        return replace(self, keys=self.keys[self.counts > RAREST], counts=self.counts[self.counts > RAREST])
+        kept = np.flatnonzero(self.counts > RAREST)
+        return replace(self, keys=self.keys[kept], counts=self.counts[kept])
 
 
 @dataclass(frozen=True)
@@ -81,18 +83,10 @@ class Rarity(NamedTuple):
     spreads: Array  # of places, in km
 
 
-@kernel
-def _count_values(codes: Array, counts: Array) -> None:
-    for record in range(len(codes)):
-        for code in codes[record]:
-            if code >= 0:
-                counts[code] += 1
-
-
-def value_counts(records: Records) -> Array:
-    counts = np.zeros(len(records.keys), np.int32)
-    _count_values(records.codes, counts)
-    return counts
+def value_counts(records: Records, column: int) -> Array:
+    """For each of a column's values, how many records have it."""
+    values = records.values(column)
+    return counts_of(records.codes, values.stop - values.start, column, values.start)
 
 
 @kernel
@@ -157,13 +151,13 @@ def fit_scale(records: Records, column: int) -> Scale:
 
 def count_columns(records: Records, slots: list[tuple[int, int]]) -> list[Counts]:
     """`slots` has, for each column, how many there are for its grams and for its terms."""
-    counts = value_counts(records)
 
     def count(column: int) -> Counts:
         values, (grams, terms) = records.values(column), (np.zeros(size, np.int32) for size in slots[column])
+        counts = value_counts(records, column)
         if len(grams) or len(terms):
-            _count_pieces(records.text, values.start, counts[values], new_scratch(), new_terms(), grams, terms)
-        return Counts(int(counts[values].sum()), records.keys[values], counts[values], grams, terms)
+            _count_pieces(records.text, values.start, counts, new_scratch(), new_terms(), grams, terms)
+        return Counts(int(counts.sum()), records.keys[values], counts, grams, terms)
 
     return in_parallel(count, range(len(slots)), text_sizes(records))
 
@@ -172,7 +166,7 @@ def fit_frequencies(records: Records, by_grams: list[bool], by_terms: list[bool]
     slots = [
         (GRAM_SLOTS * grams, term_slots(records.size) * terms) for grams, terms in zip(by_grams, by_terms, strict=True)
     ]
-    counts = [column.without_rarest() for column in count_columns(records, slots)]
+    counts = in_parallel(Counts.without_rarest, count_columns(records, slots))
     return Frequencies(records.size, counts, in_parallel(lambda at: fit_scale(records, at), range(len(slots))))
 
 
@@ -231,7 +225,7 @@ def rarity_of(records: Records, frequencies: Frequencies) -> Rarity:
 
     def fill(column: int) -> None:
         counts, scale, values = frequencies.counts[column], frequencies.scales[column], records.values(column)
-        surprisal[values] = _steps(shares(counts))[Numbering(counts.keys).find(records.keys[values])]
+        surprisal[values] = _steps(shares(counts)).take(Numbering(counts.keys).find(records.keys[values]))
         write_bitmaps(records.text, values.start, bitmaps[values])
         if len(counts.grams):
             gram_weights[column] = _gram_weights(counts.grams, counts.present)

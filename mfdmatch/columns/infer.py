@@ -16,7 +16,7 @@ SAMPLE = 3000  # distinct values looked at, chosen by hash so that row order doe
 
 def _sample(cells: Cells) -> tuple[Strings, Array]:
     chosen = np.flatnonzero(cells.hashes >> np.uint64(32) < min(2**32, 2**32 * SAMPLE // max(cells.values.size, 1)))
-    return cells.values.take(chosen), np.bincount(cells.codes, minlength=cells.values.size)[chosen]
+    return cells.values.take(chosen), cells.counts()[chosen].astype(np.int64)
 
 
 def _is_identifier(values: Strings, number: Array, share: Array) -> bool:

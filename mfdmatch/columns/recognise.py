@@ -42,7 +42,7 @@ class Glance(NamedTuple):
     def at(cls, header: str, kind: str, files: Sequence[Cells]) -> "Glance":
         parts = []
         for cells in files:
-            draws = (cells.hashes >> np.uint64(32)) / np.bincount(cells.codes, minlength=cells.values.size).clip(1e-9)
+            draws = (cells.hashes >> np.uint64(32)) / cells.counts().clip(1e-9)
             count = min(_SAMPLE // len(files), len(draws))
             parts.append(cells.values.take(np.argpartition(draws, count - 1)[:count]))
         values = join_strings(parts)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mfdmatch._native import Array, helper, in_chunks, kernel, prefetch
+from mfdmatch.columns.codes import as_matrix
 from mfdmatch.columns.column import TEXT_KINDS, Column
-from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total
+from mfdmatch.columns.distinct import Strings, join_strings, mix, running_total, sort
 
 TEXT, NUMBER, MOMENT, CLOCK, PLACE = range(5)
 _CHUNK = 1 << 17
@@ -59,10 +60,11 @@ def side_of(records: Records, record: int) -> int:
 
 
 @kernel
-def _hash_column(codes: Array, keys: Array, salt: int, hashes: Array) -> None:
+def _hash_column(codes: Array, column: int, keys: Array, salt: int, hashes: Array) -> None:
     for row in range(len(codes)):
-        if codes[row] >= 0:
-            hashes[row] += mix(keys[codes[row]], salt)
+        prefetch(keys, codes[min(row + 24, len(codes) - 1), column])
+        if codes[row, column] >= 0:
+            hashes[row] += mix(keys[codes[row, column]], salt)
 
 
 def row_hashes(columns: Sequence[Column], rows: int) -> Array:
@@ -71,7 +73,7 @@ def row_hashes(columns: Sequence[Column], rows: int) -> Array:
 
     def add_up(start: int, stop: int) -> None:
         for position, column in enumerate(columns):
-            _hash_column(column.codes[start:stop], column.keys, position, hashes[start:stop])
+            _hash_column(as_matrix(column.codes[start:stop]), 0, column.keys, position, hashes[start:stop])
 
     in_chunks(add_up, rows, _CHUNK)
     return hashes
@@ -79,10 +81,14 @@ def row_hashes(columns: Sequence[Column], rows: int) -> Array:
 
 def record_hashes(records: Records, columns: Iterable[int], chosen: Array | slice = slice(None)) -> Array:
     """The same of each record, in these columns."""
-    codes = records.codes[chosen]
-    hashes = np.zeros(len(codes), np.uint64)
-    for position, column in enumerate(columns):
-        _hash_column(np.ascontiguousarray(codes[:, column]), records.keys, position, hashes)
+    codes = records.codes[chosen] if isinstance(chosen, slice) else records.codes.take(chosen, axis=0)
+    hashes, places = np.zeros(len(codes), np.uint64), list(enumerate(columns))
+
+    def add_up(start: int, stop: int) -> None:
+        for position, column in places:
+            _hash_column(codes[start:stop], column, records.keys, position, hashes[start:stop])
+
+    in_chunks(add_up, len(codes), _CHUNK // 4)
     return hashes
 
 
@@ -90,8 +96,11 @@ def distinct_rows(hashes: Array, first_file_rows: int) -> tuple[Array, Array]:
     """One row for each record, and each row's record."""
     hashes = hashes >> np.uint64(1)
     hashes[first_file_rows:] |= np.uint64(1 << 63)
-    order = np.argsort(hashes)
-    ordered = hashes[order]
+    row_bits = np.uint64((1 << len(hashes).bit_length()) - 1)
+    sort(entries := hashes & ~row_bits | np.arange(len(hashes), dtype=np.uint64))  # several times faster than argsort
+    order = (entries & row_bits).view(np.int64)
+    if ((ordered := hashes.take(order))[1:] < ordered[:-1]).any():  # some differ only in the bits that the row took
+        order, ordered = order[mended := np.argsort(ordered, kind="stable")], ordered[mended]
     starts = np.concatenate([[True], ordered[1:] != ordered[:-1]])[: len(order)]
     record_of_row = np.empty(len(order), np.int32)
     record_of_row[order] = np.cumsum(starts, dtype=np.int32) - 1

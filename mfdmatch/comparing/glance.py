@@ -39,7 +39,7 @@ def _write_states(rarity: Rarity, values: Array, is_text: bool, at: int, states:
         if not is_text:
             gap = abs(rarity.rank[a & differ] - rarity.rank[b & differ])
             state += _CLOSER * (int(gap < 0.1) + int(gap < 0.03) + int(gap < 0.008) + int(gap < 0.002))
-        alike = _EQUAL + min(np.int64(rarity.surprisal[a & equal]) >> 4, STATES - _EQUAL - 1)
+        alike = _EQUAL + min(int(np.int64(rarity.surprisal[a & equal])) >> 4, STATES - _EQUAL - 1)
         states[pair, at] = state & differ | alike & equal
 
 

@@ -37,7 +37,7 @@ def _winners(index: Index, terms: Array, salt: int) -> Array:
     tickets = np.append(
         times.view(np.uint32).astype(np.uint64) << _HALF | np.arange(len(terms), dtype=np.uint64), _NEVER
     )
-    by_value = np.minimum.reduceat(tickets[np.append(vectors.terms, -1)], vectors.starts)
+    by_value = np.minimum.reduceat(tickets[np.append(vectors.terms.clip(-1), -1)], vectors.starts)
     return by_value[vectors.codes].min(axis=1).astype(np.uint32).view(np.int32)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from mfdmatch._native import Array
+from mfdmatch.clustering.graph import are_together
 from mfdmatch.paper.serf import serf_scores, swoosh
 from mfdmatch.paper.weighted import weighted_scores
 from mfdmatch.paper.whirl import whirl_scores
@@ -36,7 +37,7 @@ def decide(corpus: Corpus, method: str, scored: Scored, threshold: float, cardin
     scored, vetoed = without_vetoed(job, scored, threshold)
     if method == "serf" and len(scored.pairs):
         merged = swoosh(corpus, scored.pairs, threshold)
-        together = merged[scored.pairs[:, 0]] == merged[scored.pairs[:, 1]]
+        together = are_together(scored.pairs, merged)
         if "1" in cardinality:  # the merged record will be parted again, so a pair has to match by itself
             together &= scored.scores >= threshold
         # R-Swoosh has decided. What is left is to part its records where they break a guarantee.

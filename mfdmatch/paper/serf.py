@@ -47,8 +47,8 @@ def _variety(counts: Array) -> float:
 
 def _values_of(corpus: Corpus) -> _Values:
     records, plan = corpus.job.records, corpus.job.plan
-    counts, codes = value_counts(records), np.ascontiguousarray(records.codes[:, : plan.evidence])
-    weights = [weight * _variety(counts[records.values(column)]) for column, weight in enumerate(plan.weights)]
+    codes = np.ascontiguousarray(records.codes[:, : plan.evidence])
+    weights = [weight * _variety(value_counts(records, column)) for column, weight in enumerate(plan.weights)]
     return _Values(codes, Letters.of(spell_values(records, plan.evidence)), np.array(weights))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mfdmatch._native import Array
 from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys, pair_draws, pair_keys, pairs_of
-from mfdmatch.clustering.graph import connected_groups
+from mfdmatch.clustering.graph import are_together, connected_groups
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.corpus import Corpus
@@ -71,7 +71,7 @@ class Teaching:
         logits, places = self._model.scorer.log_odds(compared), np.searchsorted(self._scored_keys, keys)
         scores = self._scores[places].clip(1e-6, 1 - 1e-6)
         final = np.where(self._scored_keys[places] == keys, np.log(scores / (1 - scores)), logits)
-        together = cluster_of[pairs[:, 0]] == cluster_of[pairs[:, 1]]
+        together = are_together(pairs, cluster_of)
         return Pairs(
             compared, logits, np.where(together, final.clip(_LEAST_SURE, SUREST), final.clip(-SUREST, -_LEAST_SURE))
         )

@@ -9,6 +9,7 @@ from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.clustering.graph import graph_of, open_triangles
 from mfdmatch.clustering.linkage import Linker
+from mfdmatch.columns.codes import counts_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.records import Records
 from mfdmatch.comparing.comparisons import GAP, WHOLE_ROW
@@ -132,7 +133,7 @@ def decide(
 
 
 def doubts_about(corpus: Corpus, components: Components, clustering: Clustering) -> Doubts:
-    rows = np.bincount(corpus.job.record_of_row)
+    rows = counts_of(corpus.job.record_of_row, corpus.job.records.size)
     return doubts_of(*clustering.scored, components.scores, clustering.cluster_of, rows)
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, kernel
 from mfdmatch.clustering.forced import identical_groups, pairs_within
 from mfdmatch.clustering.graph import Graph, Groups, are_together, connected_groups, graph_of
 from mfdmatch.clustering.guarantees import ALLOWED, CARDINALITY, LABELLED_DIFFERENT, Guarantees
 from mfdmatch.clustering.linkage import Linker
+from mfdmatch.columns.codes import looked_up
 from mfdmatch.pipeline.job import Job, no_pairs
 
 SCORES, IDENTICAL, LABELS = "the scores", "identical rows", "labels"
@@ -49,7 +50,7 @@ class Components:
 
     @property
     def pairs(self) -> Array:
-        return self.groups.records.take(self.graph.pairs)
+        return looked_up(self.groups.records, self.graph.pairs.ravel()).reshape(-1, 2)
 
     @property
     def forced_nodes(self) -> Array:
@@ -91,16 +92,23 @@ def connect(job: Job, scored: Scored, floor: float, cardinality: str) -> Compone
     joining = np.concatenate([scored.take(scored.scores >= floor).pairs, *(pairs for _, pairs in forced)])
     group_of = connected_groups(joining, job.records.size)
     groups, inside = Groups.of(group_of), scored.take(are_together(scored.pairs, group_of))
-    return Components(groups, graph_of(groups.node_of.take(inside.pairs), len(groups.records)), inside.scores, forced)
+    nodes = looked_up(groups.node_of, inside.pairs.ravel()).reshape(-1, 2)
+    return Components(groups, graph_of(nodes, len(groups.records)), inside.scores, forced)
+
+
+@kernel
+def _add_scores(pairs: Array, scores: Array, cluster_of: Array, sums: Array) -> None:
+    for edge in range(len(pairs)):
+        for node in pairs[edge][: 2 * (cluster_of[pairs[edge, 0]] == cluster_of[pairs[edge, 1]])]:
+            sums[node, 0], sums[node, 1] = sums[node, 0] + scores[edge], sums[node, 1] + scores[edge] * scores[edge]
 
 
 def _strengths(graph: Graph, scores: Array, cluster_of: Array, sure: Array) -> Array:
     """Each node's mean score with the rest of its cluster, the better pairs counting for more."""
-    inside = Scored(graph.pairs, scores).take(are_together(graph.pairs, cluster_of))
-    ends, scores = inside.pairs.ravel(), np.repeat(inside.scores, 2)
+    _add_scores(graph.pairs, scores, cluster_of, sums := np.zeros((graph.size, 2)))
     with np.errstate(invalid="ignore", divide="ignore"):
-        strengths = np.bincount(ends, scores**2, graph.size) / np.bincount(ends, scores, graph.size)
-    strengths[sure[cluster_of[sure[:, 0]] == cluster_of[sure[:, 1]]]] = 1.0
+        strengths = sums[:, 1] / sums[:, 0]
+    strengths[sure[are_together(sure, cluster_of)]] = 1.0
     return strengths
 
 
@@ -145,7 +153,7 @@ def settle(
             stopped = pairs[reasons == reason]
             if why == LABELS:
                 overruled.append(Overruled(names[reason], LABELS, stopped))
-            elif (parted := cluster_of[stopped[:, 0]] != cluster_of[stopped[:, 1]]).any():
+            elif (parted := ~are_together(stopped, cluster_of)).any():
                 overruled.append(Overruled(why, names[reason], stopped[parted]))
     return Clustering(cluster_of, strengths, scored, components.forced, overruled)
 

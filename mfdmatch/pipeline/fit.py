@@ -119,7 +119,8 @@ def keys_for(corpus: Corpus, pairs: Array, chances: Array, importance: Array) ->
     degrees = np.bincount(ends.ravel(), np.repeat(chances, 2))[ends].max(axis=1, initial=1)
     compared = corpus.comparer([]).how.columns[np.argsort(-importance, kind="stable")]
     columns = compared[compared != WHOLE_ROW].tolist()
-    matches = Matches(pairs, chances / np.sqrt(degrees), round(float(np.median(degrees))) if len(degrees) else 1)
+    usual = np.sort(degrees)[[(len(degrees) - 1) // 2, len(degrees) // 2]].mean() if len(degrees) else 1
+    matches = Matches(pairs, chances / np.sqrt(degrees), round(usual))
     return learn_keys(corpus.job.records, corpus.rarity, columns, matches, corpus.population)
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.column import Column
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, sorted_unique, strings_of
 from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.records import Records
 from mfdmatch.rules.bind import Schema, fit_schema, read_columns
@@ -135,9 +135,9 @@ class Labels:
 
     def parted_from_copies(self, content_of: Callable[[Array], Array]) -> Array:
         """The rows labelled different that need a record of their own, since an identical row has labels too."""
-        rows = np.unique(np.append(self.same, self.different)).astype(np.int64)
+        rows = sorted_unique(np.append(self.same, self.different).astype(np.int64))
         _, kinds, counts = np.unique(content_of(rows), return_inverse=True, return_counts=True)
-        return np.intersect1d(rows[counts[kinds] > 1], self.different)
+        return rows[(counts[kinds] > 1) & np.isin(rows, self.different)]
 
     def mapped(self, numbers: Array) -> "Labels":
         """The same pairs under other numbers, lower first, in an order that depends on those alone."""

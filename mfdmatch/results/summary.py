@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from mfdmatch._native import Array
+from mfdmatch.clustering.graph import are_together
 from mfdmatch.columns.meaning import OTHER
 from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
@@ -71,7 +72,7 @@ def _dependency_effects(outcome: Outcome) -> dict[str, str]:
     pairs = np.ascontiguousarray(clustering.scored.pairs[:: len(clustering.scored.pairs) // _CHECKED_PAIRS + 1])
     comparer = outcome.corpus.comparer(outcome.model.swaps if outcome.model else [])
     verdicts = comparer.dependency_verdicts(pairs, comparer.facets(pairs))
-    together = clustering.cluster_of[pairs[:, 0]] == clustering.cluster_of[pairs[:, 1]]
+    together = are_together(pairs, clustering.cluster_of)
     effects = {}
     for source in dict.fromkeys(dependency.rule.source for dependency in job.plan.dependencies):
         own = verdicts[:, [dependency.rule.source == source for dependency in job.plan.dependencies]]
@@ -95,7 +96,7 @@ def rule_effects(outcome: Outcome) -> dict[str, str]:
     effects |= {source: f"kept apart {counted(count, 'likely pair')}" for source, count in parted.items()}
     for why, pairs in clustering.forced:
         if why != IDENTICAL and (len(pairs) or why != LABELS):
-            joined = pairs[clustering.cluster_of[pairs[:, 0]] == clustering.cluster_of[pairs[:, 1]]]
+            joined = pairs[are_together(pairs, clustering.cluster_of)]
             rows = int((np.bincount(joined.ravel(), minlength=job.records.size) > 0)[job.record_of_row].sum())
             effects[why] = f"joined {counted(rows, 'row')}" + (f", {effects[why]}" if why in effects else "")
     return effects

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
-from mfdmatch.clustering.graph import connected_groups
+from mfdmatch.clustering.graph import are_together, connected_groups
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Labels, Rows
 from mfdmatch.results.ids import find_pairs, unknown_id
@@ -70,7 +70,7 @@ def read_labels(source: Any, rows: Rows) -> Labels:
         raise MfdmatchError(f"{name}, row {at + 1}: {problem}. Correct or remove that label.")
     labels = Labels(pairs[same], pairs[different])
     group_of = connected_groups(labels.same, sum(rows.sizes))
-    for at in np.flatnonzero(different)[group_of[labels.different[:, 0]] == group_of[labels.different[:, 1]]]:
+    for at in np.flatnonzero(different)[are_together(labels.different, group_of)]:
         chain = [rows.describe(row) for row in shortest_chain(labels.same, *pairs[at])]
         against = (
             "they are one row"

@@ -107,10 +107,11 @@ def _markers(schema: Schema, at: int, rules: Rules) -> tuple[str, ...]:
 def _role(field: Field, column: Column, ignored: bool, named: bool) -> str:
     if field.role == "id" or ignored:
         return "ignored" if field.role != "id" else "id"
-    present = column.codes[column.codes >= 0]
-    if len(present) < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
+    present = np.count_nonzero(column.codes >= 0)
+    if present < max(1, 0 if named else _NEARLY_EMPTY * len(column.codes)):
         return "empty"
-    return "constant" if present.min() == present.max() and len(column.codes) >= _CONSTANT_FROM else "evidence"
+    is_constant = np.count_nonzero(column.codes == column.codes.max()) == present
+    return "constant" if is_constant and len(column.codes) >= _CONSTANT_FROM else "evidence"
 
 
 def _tellingness(column: Column, bearing: str) -> tuple[bool, bool, float]:

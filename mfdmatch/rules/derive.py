@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array, in_chunks, kernel
+from mfdmatch.columns.codes import looked_up
 from mfdmatch.columns.column import TIME_KINDS, Cells, Column, calendar, measured_column, merged, stacked, text_column
 from mfdmatch.columns.distinct import Numbering, Strings, from_arrow, hash_strings, mix
 from mfdmatch.columns.normalise import equality_keys
@@ -43,9 +45,9 @@ def _extract(text: pa.Array, rule: Statement) -> pa.Array:
 def piece_of(cells: Cells, rule: Statement) -> Cells:
     text = cells.values.to_arrow()
     pieces = Cells.of(
-        pa.chunked_array(in_chunks(lambda start, stop: _extract(text[start:stop], rule), len(text), 8192))
+        pa.chunked_array(in_chunks(lambda start, stop: _extract(text[start:stop], rule), len(text), 8192, least=1024))
     )
-    return pieces._replace(codes=pieces.codes[cells.codes])
+    return pieces._replace(codes=looked_up(pieces.codes, cells.codes))
 
 
 def as_cells(column: Column) -> Cells:
@@ -98,7 +100,7 @@ def _first_present(rule: Statement, inputs: Sequence[Column]) -> Column:
             )
     whole = stacked(inputs)
     options = whole.parsed_codes().reshape(len(inputs), -1)
-    codes = np.take_along_axis(options, (options >= 0).argmax(axis=0)[None], axis=0)[0]
+    codes = reduce(lambda found, later: np.where(found < 0, later, found), options)
     return replace(whole, codes=codes, unparsed=0, unparsed_examples=[])
 
 

@@ -5,7 +5,7 @@ import re
 import stat
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from mfdmatch._native.machine_code import cache_folder
@@ -105,7 +105,7 @@ def _parser() -> Any:
     # Building it takes a tenth of a small run. It is kept as a pickle, so only where no one else can write.
     folder = cache_folder()
     kept = str(folder / "rules.parser") if folder and not folder.stat().st_mode & stat.S_IWGRP else False
-    return Lark((files(__package__) / "grammar.lark").read_text("utf-8"), parser="lalr", cache=kept)
+    return Lark(Path(__file__).with_name("grammar.lark").read_text("utf-8"), parser="lalr", cache=kept)
 
 
 def _syntax_error(line: Line, error: Any) -> MfdmatchError:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -107,4 +107,4 @@ def networks_from(stored: Mapping[str, Any]) -> dict[str, Network]:
 @cache
 def shipped_networks() -> dict[str, Network]:
     """Fitted by benchmarks.training."""
-    return networks_from(json.loads((files(__package__) / "networks.json").read_bytes()))
+    return networks_from(json.loads(Path(__file__).with_name("networks.json").read_bytes()))

@@ -26,12 +26,24 @@ class Doubts(NamedTuple):
 
 
 @kernel
+def _count_inside(pairs: Array, cluster_of: Array, rows: Array, counts: Array) -> None:
+    """For each cluster: its rows, its pairs of rows from two records, and how many of those were compared."""
+    for record in range(len(rows)):
+        own = counts[cluster_of[record]]
+        own[0], own[1] = own[0] + rows[record], own[1] + own[0] * rows[record]
+    for first, second in pairs:
+        counts[cluster_of[first], 2] += rows[first] * rows[second] * (cluster_of[first] == cluster_of[second])
+
+
+@kernel
 def _add_pairs(
-    pairs: Array, cluster_of: Array, rows: Array, stands_for: Array, scores: Array, own: Array, sums: Array
+    pairs: Array, cluster_of: Array, rows: Array, counts: Array, scores: Array, own: Array, sums: Array
 ) -> None:
     for edge in range(len(pairs)):
-        a, b = cluster_of[pairs[edge, 0]], cluster_of[pairs[edge, 1]]
-        amount = rows[pairs[edge, 0]] * rows[pairs[edge, 1]] * np.sqrt(stands_for[a] * stands_for[b])
+        a, b, stands_for = cluster_of[pairs[edge, 0]], cluster_of[pairs[edge, 1]], 1.0
+        for cluster in (a, b):
+            stands_for *= max(counts[cluster, 1] / max(counts[cluster, 2], 1.0), 1.0)
+        amount = rows[pairs[edge, 0]] * rows[pairs[edge, 1]] * np.sqrt(stands_for)
         if a == b:
             sums[0], sums[1] = sums[0] + amount * (1 - scores[edge]), sums[1] + amount * (1 - own[edge])
         else:
@@ -41,15 +53,13 @@ def _add_pairs(
 
 def doubts_of(pairs: Array, scores: Array, logits: Array, cluster_of: Array, rows: Array) -> Doubts:
     """`rows` counts each record's rows. In a large cluster a compared pair also stands for some that were not."""
-    rows, first = rows.astype(np.float64), cluster_of[pairs[:, 0]]
-    sizes = np.bincount(cluster_of, rows, len(rows))
-    inside = np.flatnonzero(first == cluster_of[pairs[:, 1]])
-    seen = np.bincount(first[inside], rows[pairs[inside, 0]] * rows[pairs[inside, 1]], len(rows))
-    between = (sizes**2 - np.bincount(cluster_of, rows**2, len(rows))) / 2
-    sums = np.zeros(5)
-    _add_pairs(pairs, cluster_of, rows, np.maximum(between / np.maximum(seen, 1), 1), scores, sigmoid(logits), sums)
-    merged, unseen = float(sizes @ sizes - rows.sum()) / 2, float(between.sum() - seen.sum())
-    return Doubts(rows.sum(), sizes[sizes > 1].sum(), merged, sums[0], sums[1], unseen, *sums[2:])
+    rows, counts, sums = rows.astype(np.int32, copy=False), np.zeros((len(rows), 3)), np.zeros(5)
+    _count_inside(pairs, cluster_of, rows, counts)
+    _add_pairs(pairs, cluster_of, rows, counts, scores, sigmoid(logits), sums)
+    sizes, between, seen = counts.T
+    total, alone = float(rows.sum()), np.count_nonzero(sizes == 1)
+    merged, unseen = float(sizes @ sizes - total) / 2, float(between.sum() - seen.sum())
+    return Doubts(total, total - alone, merged, sums[0], sums[1], unseen, *sums[2:])
 
 
 def verdict_features(doubts: Doubts, facts: Features) -> Features:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mfdmatch._native.threads import thread_count
+from mfdmatch._native.threads import in_parallel, thread_count
 from mfdmatch.tables.arrow import strings
 from mfdmatch.tables.files import damaged
 from mfdmatch.tables.limits import check_column_count, check_expansion
@@ -32,11 +32,10 @@ def read_parquet(data: pa.Buffer, name: str) -> pa.Table:
         packed = [field.name for field in schema if field.type in _BYTE_TYPES and field.name in repetitive]
         file = pq.ParquetFile(pa.BufferReader(data), metadata=facts, read_dictionary=packed)
         cells = file.read(use_threads=thread_count() > 1)
-        unpacked = sum(map(_unpacked_bytes, (chunk for column in cells.columns for chunk in column.chunks)))
-        check_expansion(unpacked, data.size, name)
-        columns = [_unpack(column, field.type) for column, field in zip(cells.columns, schema, strict=True)]
+        chunks = [chunk for column in cells.columns for chunk in column.chunks]
+        check_expansion(sum(in_parallel(_unpacked_bytes, chunks)), data.size, name)
+        columns = in_parallel(lambda at: _unpack(cells.column(at), schema.types[at]), range(len(schema)))
         cells = pa.Table.from_arrays(columns, schema.names)
-        cells.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         if isinstance(error, MemoryError):
             raise
@@ -45,6 +44,7 @@ def read_parquet(data: pa.Buffer, name: str) -> pa.Table:
 
 
 def _unpack(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    column.validate(full=True)  # while each value is there once
     return column if column.type == kind else column.cast(column.type.value_type).cast(kind)
 
 

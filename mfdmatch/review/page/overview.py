@@ -3,6 +3,7 @@
 import numpy as np
 
 from mfdmatch._native import Array
+from mfdmatch.clustering.graph import are_together
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.results.advice import NEXT_STEP
 from mfdmatch.results.summary import rule_effects, summary_lines
@@ -20,7 +21,7 @@ def _score_counts(outcome: Outcome) -> list[list[int]]:
     """For each band of scores, how many pairs are apart and how many together."""
     (pairs, scores), cluster_of = outcome.clustering.scored, outcome.clustering.cluster_of
     bins = np.clip(scores * _SCORE_BINS, 0, _SCORE_BINS - 1).astype(np.int64)
-    together = cluster_of[pairs[:, 0]] == cluster_of[pairs[:, 1]]
+    together = are_together(pairs, cluster_of)
     return np.bincount(2 * bins + together, minlength=2 * _SCORE_BINS).reshape(-1, 2).tolist()
 
 
