@@ -10,7 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler, typed_passes, untyped_passes
+from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -19,12 +19,7 @@ from numba.extending import lower_builtin, type_callable
 from mfdmatch._native.kernel import popcount, prefetch
 
 # Passes for what kernels do not have: array expressions, closures and reference counts.
-_NEEDLESS = (
-    typed_passes.NopythonRewrites,
-    typed_passes.InlineOverloads,
-    typed_passes.IRLegalization,
-    untyped_passes.InlineClosureLikes,
-)
+_NEEDLESS = ("NopythonRewrites", "InlineOverloads", "IRLegalization", "InlineClosureLikes")
 
 
 class _Unfinished(JITCodeLibrary):
@@ -43,7 +38,7 @@ class _Unfinished(JITCodeLibrary):
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes[:] = [step for step in pipeline.passes if step[0] not in _NEEDLESS]
+        pipeline.passes[:] = [step for step in pipeline.passes if step[0].__name__ not in _NEEDLESS]
         pipeline.finalize()
         return [pipeline]
 

@@ -156,6 +156,10 @@ def window_pairs(entries: Array, key: Key, shift: int, first_file: int) -> Array
 
 def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Array | None = None) -> Array:
     """The distinct pairs that these keys bring together, as sorted pair keys; if `focus` marks some records, theirs."""
+    return sorted_unique(np.concatenate([np.empty(0, np.int64), *_pairs_by_each(records, rarity, keys, focus)]))
+
+
+def _pairs_by_each(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Array | None) -> list[Array]:
     hashes = hashes_for(records, rarity, keys)
     shift, first_file = records.size.bit_length(), records.first_file if records.two_files else -1
     seen = np.zeros(4 << shift, np.int32)
@@ -171,6 +175,4 @@ def key_pairs(records: Records, rarity: Rarity, keys: Sequence[Key], focus: Arra
             found = found[focus[found >> 32] | focus[found & 0xFFFFFFFF]]
         return found[: _drop_repeats(found, seen)].copy()  # most matches are found by many keys
 
-    found = in_parallel(pairs_by, keys)
-    hashes.clear()
-    return sorted_unique(np.concatenate([np.empty(0, np.int64), *found]))
+    return in_parallel(pairs_by, keys)

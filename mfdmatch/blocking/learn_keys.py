@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, in_chunks, kernel
+from mfdmatch._native import Array, in_chunks, in_parallel, kernel
 from mfdmatch.blocking.keys import Key, Part, order_ranks, part_hashes
 from mfdmatch.blocking.pairs import pair_draws
 from mfdmatch.columns.distinct import Numbering, mix
@@ -126,7 +126,7 @@ def _choices(
     sample = sample[np.argsort(record_hashes(records, columns, sample) << np.uint64(32))]  # the files mixed
     size, count = len(sample), 2 * len(pairs)
     parts = [part for column in columns for part in _parts(records, column, sample)]
-    pieces = [_piece(records, rarity, part, sample, pairs) for part in parts]
+    pieces = in_parallel(lambda part: _piece(records, rarity, part, sample, pairs), parts)
     shares = np.array(
         [*(_with_mixed_copies(piece.match_shares, piece.part.column) for piece in pieces), np.ones(count)], np.float32
     )

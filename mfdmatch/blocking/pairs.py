@@ -12,7 +12,9 @@ def pair_keys(first: Array, second: Array) -> Array:
 
 
 def pairs_of(keys: Array) -> Array:
-    return (keys << 32 | keys >> 32).view(np.int32).reshape(-1, 2)
+    pairs = np.empty((len(keys), 2), np.int32)
+    pairs[:, 1], pairs[:, 0] = keys.view(np.int32).reshape(-1, 2).T
+    return pairs
 
 
 def neighbour_keys(queries: Array, found: Array) -> Array:

@@ -13,7 +13,7 @@ from mfdmatch.columns.edits import Scratch, new_scratch
 # A cluster that has just grown, or has many neighbours, waits this much lower in the queue. Its small neighbours
 # come to it meanwhile, so a huge cluster is scanned a bounded number of times.
 _WAIT, _MANY = 0.02, 64
-_SCALE = 1 << 30
+_SCALE, _LAST = 1 << 30, 0x7FFFFFFF
 _NODES_PER_TASK = 20_000
 
 
@@ -32,14 +32,14 @@ class _Queue(NamedTuple):
     waiting: Array  # from here on, for each cluster
     totals: Array
     counts: Array
-    best_edges: Array
+    best_edges: Array  # as in the heap
     between: Array  # pairs between it and the cluster in hand
     inner: Array  # pairs within it
 
 
 @helper
 def _push(heap: Array, size: int, score: float, cluster: int) -> None:
-    entry, at = int(max(score, 0.0) * _SCALE) << 32 | 0x7FFFFFFF - cluster, size + 1
+    entry, at = int(max(score, 0.0) * _SCALE) << 32 | _LAST - cluster, size + 1
     while at > 1 and heap[at >> 1] < entry:
         heap[at], at = heap[at >> 1], at >> 1
     heap[at] = entry
@@ -54,7 +54,7 @@ def _pop(heap: Array, size: int) -> tuple[float, int]:
             break
         heap[at], at = heap[child], child
     heap[at] = entry
-    return (top >> 32) / _SCALE, 0x7FFFFFFF - (top & 0x7FFFFFFF)
+    return (top >> 32) / _SCALE, _LAST - (top & _LAST)
 
 
 @helper
@@ -62,17 +62,16 @@ def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Qu
     """List the neighbouring clusters in `touched`, with their linkage in `totals`."""
     graph, touched, count, member = links.graph, queue.touched, 0, cluster
     while member >= 0:
-        for at in range(graph.starts[member], graph.starts[member + 1]):
+        for at in range(graph.starts[member], graph.starts[member + 1]):  # with no branch, since none could be foreseen
             other, edge = clusters.of[graph.others[at]], graph.edges[at]
-            if other != cluster:
-                if queue.counts[other] == 0:
-                    touched[count], queue.totals[other], queue.best_edges[other] = other, 0.0, edge
-                    count += 1
-                queue.counts[other] += 1
-                queue.totals[other] += links.scores[edge]
-                if links.scores[edge] > links.scores[queue.best_edges[other]]:
-                    queue.best_edges[other] = edge
+            seen, score = queue.counts[other], links.scores[edge]
+            touched[count], count = other, count + ((seen == 0) & (other != cluster))
+            queue.counts[other], queue.totals[other] = seen + 1, queue.totals[other] * (seen > 0) + score
+            queue.best_edges[other] = max(
+                queue.best_edges[other] * (seen > 0), int(score * _SCALE) << 32 | _LAST - edge
+            )
         member = clusters.following[member]
+    queue.counts[cluster] = 0
     own = clusters.sizes[cluster]
     for other in touched[:count]:
         theirs, seen = clusters.sizes[other], queue.counts[other]
@@ -136,7 +135,7 @@ def _link(
             if cluster == other or (reason != ALLOWED and not forced[done - 1, 2]):
                 continue
         elif reason != ALLOWED:
-            links.vetoes[queue.best_edges[other]], queue.totals[other] = reason, -1.0
+            links.vetoes[_LAST - (queue.best_edges[other] & _LAST)], queue.totals[other] = reason, -1.0
             continue
         score = queue.totals[other] if count else 1.0
         if not (count and size and int(score * _SCALE) < heap[1] >> 32):  # else a better merge may be waiting
@@ -161,7 +160,7 @@ class Linker:
         self._graph, self._guarantees, self._groups = graph, guarantees.trimmed(), groups
         self._clusters = single_clusters(guarantees)
         self._shared = [
-            np.zeros(graph.size, kind) for kind in (np.bool_, float, np.int32, np.int32, np.int32, np.int64)
+            np.zeros(graph.size, kind) for kind in (np.bool_, float, np.int32, np.int64, np.int32, np.int64)
         ]
         self.cluster_of = self._clusters.of
         self.vetoes = np.full(len(graph.pairs), ALLOWED, np.int16)  # for each pair, what stopped its clusters' merge

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ TERM_SURPRISAL, KEPT_RATE, OPTIONAL_RATE = range(3)
 _KM_A_DEGREE = 111
 _QUANTILES = 512
 SCALE_SAMPLE = 50_000
+_VALUES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -152,14 +155,20 @@ def fit_scale(records: Records, column: int) -> Scale:
 def count_columns(records: Records, slots: list[tuple[int, int]]) -> list[Counts]:
     """`slots` has, for each column, how many there are for its grams and for its terms."""
 
-    def count(column: int) -> Counts:
-        values, (grams, terms) = records.values(column), (np.zeros(size, np.int32) for size in slots[column])
-        counts = value_counts(records, column)
-        if len(grams) or len(terms):
-            _count_pieces(records.text, values.start, counts, new_scratch(), new_terms(), grams, terms)
-        return Counts(int(counts.sum()), records.keys[values], counts, grams, terms)
+    counts = in_parallel(partial(value_counts, records), range(len(slots)))
+    sums = [[np.zeros(size, np.int32) for size in own] for own in slots]
 
-    return in_parallel(count, range(len(slots)), text_sizes(records))
+    def count(stretch: tuple[int, int]) -> None:
+        (column, start), own = stretch, [np.zeros_like(total) for total in sums[stretch[0]]]
+        holders = counts[column][start : start + _VALUES_AT_ONCE]
+        _count_pieces(records.text, records.starts[column] + start, holders, new_scratch(), new_terms(), *own)
+        with adding:
+            for total, part in zip(sums[column], own, strict=True):
+                total += part
+
+    counted, adding = [at for at, own in enumerate(slots) if any(own)], Lock()
+    in_parallel(count, [(at, start) for at in counted for start in range(0, len(counts[at]), _VALUES_AT_ONCE)])
+    return [Counts(int(own.sum()), records.keys[records.values(at)], own, *sums[at]) for at, own in enumerate(counts)]
 
 
 def fit_frequencies(records: Records, by_grams: list[bool], by_terms: list[bool]) -> Frequencies:

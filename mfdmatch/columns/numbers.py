@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from mfdmatch._native import Array, helper, kernel
 from mfdmatch.columns.shapes import Shapes, Vocabulary, clear_winner, over_shapes, vocabulary
+from mfdmatch.tables.arrow import cast
 
 _CURRENCIES = """
     usd eur gbp jpy cny rmb chf cad aud nzd sek nok dkk pln czk huf ron bgn rub uah try inr pkr brl mxn ars clp cop
@@ -139,7 +140,7 @@ def _as_text(offsets: Array, data: Array) -> pa.Array:
 
 
 def _as_floats(text: pa.Array) -> Array:
-    return np.frombuffer(text.cast(pa.float64()).buffers()[1], np.float64, len(text))
+    return np.frombuffer(cast(text, pa.float64()).buffers()[1], np.float64, len(text))
 
 
 def parse_places(offsets: Array, data: Array) -> tuple[Array, Array]:

@@ -42,17 +42,26 @@ _SAME_TERMS = 240  # the similarity of values that differ only in the order of t
 
 
 @helper
+def _ahead(pairs: Array, pair: int, steps: int) -> Array:
+    return pairs[min(pair + steps * _AHEAD, len(pairs) - 1)]
+
+
+@helper
 def _read_ahead(records: Records, rarity: Rarity, columns: Array, pairs: Array, pair: int) -> None:
-    """Values are all over memory. Fetch a pair's codes, then their offsets, then their text, some pairs early."""
-    codes, last = records.codes, len(pairs) - 1
-    for side in range(2):
-        prefetch(codes, np.int64(pairs[min(pair + 3 * _AHEAD, last), side]) * codes.shape[1])
-        later, sooner = codes[pairs[min(pair + 2 * _AHEAD, last), side]], codes[pairs[min(pair + _AHEAD, last), side]]
-        for column in columns[: len(columns) - (columns[len(columns) - 1] == WHOLE_ROW)]:
-            prefetch(records.text.offsets, later[column])
-            prefetch(rarity.surprisal, later[column])
-            prefetch(rarity.bitmaps, later[column])
-            prefetch(records.text.data, records.text.offsets[max(sooner[column], 0)])
+    """Values are all over memory. Fetch a pair's codes, then the offsets of those that differ, then their text."""
+    codes, (offsets, data) = records.codes, records.text
+    latest, later, sooner = _ahead(pairs, pair, 3), _ahead(pairs, pair, 2), _ahead(pairs, pair, 1)
+    for record in latest:
+        prefetch(codes, np.int64(record) * codes.shape[1])
+        prefetch(codes, np.int64(record + 1) * codes.shape[1] - 1)
+    for column in columns[: len(columns) - (columns[len(columns) - 1] == WHOLE_ROW)]:
+        a, b = codes[later[0], column], codes[later[1], column]
+        c, d = codes[sooner[0], column], codes[sooner[1], column]
+        for value, next_value in ((a, c), (b, d)):
+            prefetch(rarity.surprisal, value)
+            prefetch(rarity.bitmaps, value * (a != b))
+            prefetch(offsets, value * (a != b))
+            prefetch(data, offsets[max(next_value * (c != d), 0)])
 
 
 @helper

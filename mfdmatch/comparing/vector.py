@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, kernel
 
 # Four bytes that every comparison has.
 LEVEL, DETAIL, RARITY, SIMILARITY = range(4)
@@ -55,6 +55,17 @@ MATCHED, _, RAREST_LEFT, _, FIRMEST_LEFT, _, OPTIONAL, RAREST_MATCHED, WEIGHT_MA
 )
 
 
+@kernel
+def _list_all_at(facets: Array, level: int, pairs: Array) -> int:
+    count = 0
+    for pair in range(len(pairs) if facets.shape[1] else 0):
+        others = 0
+        for own in facets[pair]:
+            others |= own[LEVEL] ^ level
+        pairs[count], count = pair, count + (others == 0)
+    return count
+
+
 class Compared(NamedTuple):
     facets: Array  # pair, comparison -> LEVEL, DETAIL, RARITY, SIMILARITY
     dependencies: Array  # pair, comparison -> UNKNOWN, KEPT or BROKEN, by the tightest MFD that applies
@@ -72,9 +83,8 @@ class Compared(NamedTuple):
         return self._all_at(MISSING)
 
     def _all_at(self, level: int) -> Array:
-        levels = self.facets[:, :, LEVEL]
-        pairs = np.flatnonzero(levels[:, :1] == level)
-        return pairs[(levels[pairs] == level).all(axis=1)]
+        pairs = np.empty(len(self.facets), np.int64)
+        return pairs[: _list_all_at(self.facets, level, pairs)]
 
     @classmethod
     def joined(cls, parts: "list[Compared]") -> "Compared":

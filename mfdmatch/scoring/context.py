@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -23,8 +24,8 @@ def named(of: str, names: Sequence[str], rows: Iterable[Array]) -> Features:
 
 
 @kernel
-def _standings(graph: Graph, scores: Array, floor: float, standings: Array) -> None:
-    for node in range(len(standings)):
+def _standings(graph: Graph, scores: Array, floor: float, standings: Array, start: int, stop: int) -> None:
+    for node in range(start, stop):
         best, second, total = floor, floor, 0.0
         for edge in graph.edges[graph.starts[node] : graph.starts[node + 1]]:
             score = max(floor, scores[edge])
@@ -34,8 +35,10 @@ def _standings(graph: Graph, scores: Array, floor: float, standings: Array) -> N
 
 
 @kernel
-def _margins(pairs: Array, scores: Array, floor: float, standings: Array, known: Array, out: Array) -> None:
-    for edge in range(len(pairs)):
+def _margins(
+    pairs: Array, scores: Array, floor: float, standings: Array, known: Array, out: Array, start: int, stop: int
+) -> None:
+    for edge in range(start, stop):
         a, b, score = pairs[edge, 0], pairs[edge, 1], np.float32(max(floor, scores[edge]))
         left, right = standings[a], standings[b]
         lead_a = score - (left[1] if score >= left[0] else left[0])
@@ -53,8 +56,8 @@ def rivals(of: str, graph: Graph, scores: Array, floor: float, known: Array) -> 
     """
     standings, out = np.empty((graph.size, 3), np.float32), np.empty((len(_RIVALS), len(scores)), np.float32)
     scores = scores.astype(np.float32, copy=False)
-    _standings(graph, scores, floor, standings)
-    _margins(graph.pairs, scores, floor, standings, known, out)
+    in_chunks(partial(_standings, graph, scores, floor, standings), graph.size, 4 * _CHUNK)
+    in_chunks(partial(_margins, graph.pairs, scores, floor, standings, known, out), len(scores), 4 * _CHUNK)
     return named(of, _RIVALS, out)
 
 

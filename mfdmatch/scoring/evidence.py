@@ -141,5 +141,5 @@ def _summarise(compared: Compared, evidence: Evidence, usual: float, start: int,
 def summaries(sample: Sample, evidence: Evidence) -> Features:
     usual = float(evidence.filled @ evidence.importance) + 1e-6
     out = np.empty((len(_SUMMARIES), len(sample.anchored)), np.float32)
-    in_chunks(lambda start, stop: _summarise(sample.compared, evidence, usual, start, stop, out), out.shape[1], 32_768)
+    in_chunks(lambda start, stop: _summarise(sample.compared, evidence, usual, start, stop, out), out.shape[1], 8192)
     return dict(zip(_SUMMARIES, out, strict=True))

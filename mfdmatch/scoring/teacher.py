@@ -5,11 +5,14 @@ the table's own weights are fitted to those, and the two take turns. The network
 answers, which is what keeps the loop from drifting to "same city" as plain EM does.
 """
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, in_parallel
 from mfdmatch.comparing.vector import EQUAL, SIMILARITY, Compared
 from mfdmatch.scoring.cells import Cells, describe_cells, folded, pooled
 from mfdmatch.scoring.context import as_assignment, curve, drops, rivals, shared_neighbours, squashed
@@ -111,15 +114,19 @@ def describe(sample: Sample, belief: Belief) -> Description:
         "table: matched share": _partners(sample, belief.chances)[known].clip(0, 1).mean(),
         "table: usual agreement": np.average(share, weights=belief.chances + 1e-9),
         "table: usual evidence": np.average(seen["total evidence"], weights=belief.chances + 1e-9),
-        **rivals("match weight", graph, weight, -3.0, known),
-        **rivals("last verdict", graph, last, -3.0, known),
-        **rivals("likeness", graph, likeness, 0.0, known),
-        **shared_neighbours(graph, belief.chances if weights else sigmoid(12 * (share - 0.7))),
-        **drops("likeness", graph, blend, 0.0, known),
-        **curve("likeness", blend, counted, sample.anchors, 0.0, 1.0),
-        **drops("match weight", graph, weight, -2.5, known),
-        **curve("match weight", weight, counted, sample.anchors, -2.5, 3.0),
     }
+    around: list[Callable[[], Features]] = [
+        partial(shared_neighbours, graph, belief.chances if weights else sigmoid(12 * (share - 0.7))),
+        partial(drops, "likeness", graph, blend, 0.0, known),
+        partial(drops, "match weight", graph, weight, -2.5, known),
+        partial(rivals, "match weight", graph, weight, -3.0, known),
+        partial(rivals, "last verdict", graph, last, -3.0, known),
+        partial(rivals, "likeness", graph, likeness, 0.0, known),
+        partial(curve, "likeness", blend, counted, sample.anchors, 0.0, 1.0),
+        partial(curve, "match weight", weight, counted, sample.anchors, -2.5, 3.0),
+    ]
+    for found in in_parallel(operator.call, around):
+        features |= found
     return Description(features, *describe_cells(sample, evidence, weights), weights)
 
 

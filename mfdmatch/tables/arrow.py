@@ -54,6 +54,15 @@ def strings(texts: Iterable[str | None]) -> pa.Array:
     return pa.Array.from_buffers(kind, len(encoded), buffers)
 
 
+def cast(array: Any, kind: pa.DataType) -> Any:
+    """`array.cast(kind)`, without the 40 ms that pyarrow.compute takes to write its docstrings when it is imported."""
+    try:
+        from pyarrow._compute import CastOptions, call_function
+    except ImportError:
+        return array.cast(kind)
+    return call_function("cast", [array], CastOptions.safe(kind))
+
+
 def string_buffers(array: pa.Array) -> tuple[NDArray[Any], NDArray[np.uint8]]:
     """Views of a string array's offsets and bytes: value i is `data[offsets[i] : offsets[i + 1]]`."""
     width = np.dtype(np.int64 if pa.types.is_large_string(array.type) else np.int32)

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from mfdmatch.tables.arrow import one_array, string_buffers, string_bytes, strings, to_arrow, to_numpy
@@ -27,6 +26,8 @@ def csv_lines(cells: pa.Table, separator: str) -> pa.Buffer:
 
 
 def _lines_with_quotes(cells: pa.Table, separator: str) -> pa.Array:
+    import pyarrow.compute as pc
+
     # With no separator in a file to show what it is, any that a reader might guess is quoted.
     special = (separator + '"\r\n' + ",;|\t" * (cells.num_columns == 1)).encode()
     fields = []
@@ -41,6 +42,8 @@ def _lines_with_quotes(cells: pa.Table, separator: str) -> pa.Array:
 
 
 def _quoted_where_needed(text: pa.Array, special: bytes) -> pa.Array:
+    import pyarrow.compute as pc
+
     offsets, content = string_buffers(text)[0], string_bytes(text)
     as_bytes = content.tobytes()
     present = [byte for byte in special if byte in as_bytes]

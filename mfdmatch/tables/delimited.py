@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from mfdmatch._native.threads import in_chunks, thread_count
+from mfdmatch._native import Array, in_chunks, kernel, thread_count
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.tables.arrow import string_buffers, string_bytes
 from mfdmatch.tables.dialect import Dialect, find_dialect
@@ -21,6 +21,7 @@ from mfdmatch.tables.table import ReadOptions
 from mfdmatch.tables.trailing import with_even_ends
 
 _BLOCK_BYTES = MIB
+_LF, _CR = np.frombuffer(b"\n\r", np.uint8)
 _QUOTE_THE_CELL = "put double quotes around any cell that holds the separator"
 _END_MARK = re.compile(rb"(?<=[\r\n])(```\s*|\x1a)\Z")  # a Markdown fence, or DOS's end of file
 
@@ -61,19 +62,26 @@ def read_delimited(data: pa.Buffer, name: str, options: ReadOptions) -> tuple[pa
     return cells, dialect.title_lines + max(int(lines) - cells.num_rows, 0)
 
 
-def _survey(content: np.ndarray, quote: str) -> tuple[int, bool]:
+@kernel
+def _count_marks(content: Array, quote: int, counts: Array) -> None:
+    """Line ends and quotes in all but the last byte."""
+    line_ends = quotes = np.int32(0)
+    for at in range(len(content) - 1):
+        line_ends = np.int32(line_ends + ((content[at] == _LF) | ((content[at] == _CR) & (content[at + 1] != _LF))))
+        quotes = np.int32(quotes + (content[at] == np.uint8(quote)))
+    counts[0], counts[1] = line_ends, quotes
+
+
+def _survey(content: Array, quote: str) -> tuple[int, bool]:
     """How many line ends some bytes hold, and whether any quote."""
 
-    def survey(start: int, stop: int) -> tuple[int, bool]:
-        part = content[start:stop]
-        line_ends = np.count_nonzero(part == ord("\n"))
-        if (returns := part == ord("\r")).any():
-            after = content[start + 1 : stop + 1]
-            line_ends += np.count_nonzero(returns) - np.count_nonzero(returns[: len(after)] & (after == ord("\n")))
-        return int(line_ends), bool(quote and (part == ord(quote)).any())
+    def survey(start: int, stop: int) -> Array:
+        part = content[start : stop + 1] if stop < len(content) else np.append(content[start:], np.uint8(0))
+        _count_marks(part, ord(quote or '"'), counts := np.empty(2, np.int64))
+        return counts
 
-    parts = in_chunks(survey, len(content), MIB)
-    return sum(count for count, _ in parts), any(found for _, found in parts)
+    line_ends, quotes = np.sum(in_chunks(survey, len(content), MIB), axis=0).tolist()
+    return line_ends, bool(quote and quotes)
 
 
 def _mended(body: _Body) -> _Body:

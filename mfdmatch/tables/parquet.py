@@ -67,7 +67,8 @@ def with_partition_columns(cells: pa.Table, path: str, source: str) -> pa.Table:
 
 def write_parquet(schema: pa.Schema, tables: Iterable[pa.Table], path: Path) -> None:
     schema = with_distinct_headers(pa.Table.from_batches([], schema)).schema
-    with pa.OSFile(os.fsencode(path), "wb") as file, pq.ParquetWriter(file, schema) as writer:
+    ranged = [field.name for field in schema if field.type not in _BYTE_TYPES]  # the range of text is slow to find
+    with pa.OSFile(os.fsencode(path), "wb") as file, pq.ParquetWriter(file, schema, write_statistics=ranged) as writer:
         for table in map(with_distinct_headers, tables):
             for start in range(0, table.num_rows, _GROUP_ROWS):  # a group at a time, so that Ctrl-C is heard
                 writer.write_table(table.slice(start, _GROUP_ROWS))

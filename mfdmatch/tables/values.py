@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mfdmatch.tables.arrow import as_small_strings, one_array, strings, to_arrow, to_numpy
+from mfdmatch.tables.arrow import as_small_strings, cast, one_array, strings, to_arrow, to_numpy
 
 _EXACT_WHOLE = 2**63
 _CALENDAR_DAYS = 10_000_000  # either side of 1970; Arrow's years end at 32,767
@@ -126,11 +125,13 @@ def _json_text(encoded: str | None) -> str | None:
 def _float_text(chunk: pa.Array) -> pa.Array:
     values = to_numpy(chunk)
     values = values.astype(np.float32) if values.itemsize < 4 else values
-    text = to_arrow(values, np.isnan(values)).cast(pa.string())
+    text = cast(to_arrow(values, np.isnan(values)), pa.string())
     # Arrow gives these an exponent, but they are phone numbers and ids that a missing value turned into floats.
     long = (np.abs(values) >= 1e10) & (np.abs(values) < _EXACT_WHOLE)
     if not long.any():
         return text
+    import pyarrow.compute as pc
+
     spelled = to_arrow(values[long].astype(np.int64)).cast(pa.string())
     if (fractional := values[long] % 1 != 0).any():
         spelled = pc.replace_with_mask(spelled, to_arrow(fractional), strings(map(str, values[long][fractional])))
@@ -139,6 +140,8 @@ def _float_text(chunk: pa.Array) -> pa.Array:
 
 def _moment_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Dates or timestamps. Arrow garbles those at the ends of its range, which databases use for infinity."""
+    import pyarrow.compute as pc
+
     kind = column.type
     unit: Any = "D" if kind == pa.date32() else "ms" if kind == pa.date64() else kind.unit
     ticks = to_numpy(column.cast(pa.int32() if unit == "D" else pa.int64()))
@@ -157,6 +160,8 @@ def _moment_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _timestamp_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    import pyarrow.compute as pc
+
     if column.type.tz is not None:
         try:
             text = pc.replace_substring_regex(column.cast(pa.string()), r"([+-]\d\d)(\d\d)$", r"\1:\2")
@@ -174,4 +179,6 @@ def _timestamp_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_zero_fraction(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    import pyarrow.compute as pc
+
     return pc.replace_substring_regex(text, r"(?:(\.\d*[1-9])|\.)0*($|[Z+-])", r"\1\2")

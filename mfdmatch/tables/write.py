@@ -109,9 +109,13 @@ def _line_maker(kind: str, for_review: bool) -> Callable[[pa.Table], pa.Buffer]:
 
         return lambda chunk: json_lines(with_distinct_headers(chunk))
     from mfdmatch.tables.csv_lines import csv_lines
+
+    lines_of = partial(csv_lines, separator="\t" if kind == "tsv" else ",")
+    if not for_review:
+        return lines_of
     from mfdmatch.tables.formulas import neutralise
 
-    return lambda chunk: csv_lines(neutralise(chunk) if for_review else chunk, "\t" if kind == "tsv" else ",")
+    return lambda chunk: lines_of(neutralise(chunk))
 
 
 def _chunks(table: pa.Table) -> list[pa.Table]:
