@@ -13,7 +13,16 @@ from benchmarks.training.cases import Case, load
 from benchmarks.training.descent import Examples, Shape, train
 from benchmarks.training.examples import core_examples, refine_examples, sample_examples, verdict_examples
 from mfdmatch._native import Array
-from mfdmatch.pipeline.clusters import THRESHOLD, decide, doubts_about, pair_features, plausible_components, table_facts
+from mfdmatch.columns.codes import counts_of
+from mfdmatch.pipeline.clusters import (
+    THRESHOLD,
+    close_triangles,
+    cluster,
+    decide,
+    pair_features,
+    plausible_groups,
+    table_facts,
+)
 from mfdmatch.pipeline.constraints import Scored
 from mfdmatch.pipeline.fit import Networks, model_from
 from mfdmatch.pipeline.scores import score_pairs, without_vetoed
@@ -85,7 +94,8 @@ class _Table:
         else:
             scored = score_pairs(corpus, self.model, case.candidates)
         scored = without_vetoed(corpus.job, scored, 0.0)[0]
-        self.components = plausible_components(corpus, self.model, scored)
+        self.groups = plausible_groups(corpus.job, self.model, scored)
+        self.components = close_triangles(corpus, self.model, self.groups.components())
         del self.estimate, self.belief
         return refine_examples(case, self.components, pair_features(corpus, self.model, self.components))
 
@@ -104,8 +114,9 @@ class _Table:
         if not (corpus := case.corpus):
             return None
         model = replace(self.model, refine=self.networks["refine"], cores=self.networks["cores"])
-        clustering = decide(corpus, model, self.components, THRESHOLD)
-        features = verdict_features(doubts_about(corpus, self.components, clustering), table_facts(corpus.job, model))
+        rows = counts_of(corpus.job.record_of_row, corpus.job.records.size)
+        clustering, doubts = cluster(corpus, model, self.groups, THRESHOLD, rows)
+        features = verdict_features(doubts, table_facts(corpus.job, model))
         wrong, self._missed = verdict_examples(case, features, clustering.cluster_of)
         return wrong
 

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from operator import call
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -67,6 +68,11 @@ def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], sizes: Se
     if failures:
         raise failures[min(failures)]
     return [work(item) if at == alone else answers[at] for at, item in enumerate(items)]
+
+
+def at_once(one: Callable[[], Item], other: Callable[[], Answer]) -> tuple[Item, Answer]:
+    answers: list[Any] = in_parallel(call, (one, other))
+    return answers[0], answers[1]
 
 
 def in_chunks(work: Callable[[int, int], Answer], total: int, size: int, least: int | None = None) -> list[Answer]:

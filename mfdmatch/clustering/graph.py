@@ -74,6 +74,7 @@ class Groups(NamedTuple):
     records: Array  # for each node
     node_of: Array  # for each record; -1 if it is alone
     starts: Array  # each group's first node, and the number of nodes
+    first: int = 0  # where these are some of a table's groups, what `node_of` calls their first node
 
     @classmethod
     def of(cls, group_of: Array) -> "Groups":
@@ -82,6 +83,21 @@ class Groups(NamedTuple):
         records, node_of = keys.astype(np.int32), np.full(len(group_of), -1, np.int32)
         node_of[records] = np.arange(len(records), dtype=np.int32)
         return cls(records, node_of, np.append(np.flatnonzero(keys >> 32 == records), len(records)))
+
+    def some(self, start: int, stop: int) -> "Groups":
+        first, last = self.starts[[start, stop]].tolist()
+        return Groups(self.records[first:last], self.node_of, self.starts[start : stop + 1] - first, first)
+
+    def nodes_of(self, pairs: Array) -> Array:
+        nodes = looked_up(self.node_of, pairs.ravel()).reshape(-1, 2)
+        nodes -= self.first
+        return nodes
+
+    def within(self, pairs: Array) -> Array:
+        """As nodes, those of these pairs of records that have both ends in one of the groups."""
+        nodes = self.nodes_of(pairs)
+        one, other = np.searchsorted(self.starts, nodes.T, "right")
+        return nodes[(one == other) & (one > 0) & (one < len(self.starts))]
 
 
 @kernel

@@ -4,22 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, helper, in_parallel, kernel
+from mfdmatch._native import Array, helper, kernel
 from mfdmatch.clustering.graph import Graph
 from mfdmatch.clustering.guarantees import ALLOWED, Clusters, Guarantees, merge, obstacle, single_clusters
-from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.edits import Scratch, new_scratch
 
 # A cluster that has just grown, or has many neighbours, waits this much lower in the queue. Its small neighbours
 # come to it meanwhile, so a huge cluster is scanned a bounded number of times.
 _WAIT, _MANY = 0.02, 64
 _SCALE, _LAST = 1 << 30, 0x7FFFFFFF
-_NODES_PER_TASK = 20_000
+_SEEN, _TOTAL, _BEST, _BETWEEN = range(4)  # of a tally. The first is the last, while it is being counted
 
 
 class Links(NamedTuple):
-    graph: Graph
-    scores: Array  # for each pair of the graph, from 0 to 1
+    """Node n's pairs with other clusters are from starts[n] to ends[n]. Those that become inner are dropped."""
+
+    starts: Array
+    ends: Array
+    others: Array
+    scored: Array  # score << 32 | inverted pair
     threshold: float
     unseen: float
     best: Array  # for each cluster, its best score with another
@@ -31,9 +34,7 @@ class _Queue(NamedTuple):
     touched: Array
     waiting: Array  # from here on, for each cluster
     totals: Array
-    counts: Array
-    best_edges: Array  # as in the heap
-    between: Array  # pairs between it and the cluster in hand
+    tallies: Array  # of its pairs with the cluster in hand
     inner: Array  # pairs within it
 
 
@@ -60,21 +61,25 @@ def _pop(heap: Array, size: int) -> tuple[float, int]:
 @helper
 def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Queue, two_files: bool) -> int:
     """List the neighbouring clusters in `touched`, with their linkage in `totals`."""
-    graph, touched, count, member = links.graph, queue.touched, 0, cluster
+    touched, count, member = queue.touched, 0, cluster
     while member >= 0:
-        for at in range(graph.starts[member], graph.starts[member + 1]):  # with no branch, since none could be foreseen
-            other, edge = clusters.of[graph.others[at]], graph.edges[at]
-            seen, score = queue.counts[other], links.scores[edge]
-            touched[count], count = other, count + ((seen == 0) & (other != cluster))
-            queue.counts[other], queue.totals[other] = seen + 1, queue.totals[other] * (seen > 0) + score
-            queue.best_edges[other] = max(
-                queue.best_edges[other] * (seen > 0), int(score * _SCALE) << 32 | _LAST - edge
-            )
+        kept = links.starts[member]
+        for at in range(links.starts[member], links.ends[member]):  # with no branch, since none could be foreseen
+            node, scored = links.others[at], links.scored[at]
+            other = clusters.of[node]
+            tally = queue.tallies[other]
+            links.others[kept], links.scored[kept], kept = node, scored, kept + (other != cluster)
+            touched[count], count = other, count + ((tally[_SEEN] == 0) & (other != cluster))
+            known = -np.int64(tally[_SEEN] > 0)
+            tally[_TOTAL], tally[_BEST] = (tally[_TOTAL] & known) + (scored >> 32), max(tally[_BEST] & known, scored)
+            tally[_SEEN] += 1
+        links.ends[member] = kept
         member = clusters.following[member]
-    queue.counts[cluster] = 0
+    queue.tallies[cluster, _SEEN] = 0
     own = clusters.sizes[cluster]
     for other in touched[:count]:
-        theirs, seen = clusters.sizes[other], queue.counts[other]
+        theirs, tally = clusters.sizes[other], queue.tallies[other]
+        seen, tally[_SEEN] = tally[_SEEN], 0
         first, second = float(own[0]) + theirs[0], float(own[1]) + theirs[1]
         if two_files:
             share = (float(own[0]) * theirs[1] + float(own[1]) * theirs[0]) / (first * second)
@@ -82,9 +87,7 @@ def _tally_neighbours(links: Links, clusters: Clusters, cluster: int, queue: _Qu
             share = 2.0 * own[0] * theirs[0] / (first * (first - 1))
         inner = queue.inner[cluster] + queue.inner[other]
         unseen = max(0.0, share * inner / max(1 - share, 1e-9) - seen)
-        queue.totals[other] /= seen + links.unseen * unseen
-        queue.between[other] = seen
-        queue.counts[other] = 0
+        queue.totals[other], tally[_BETWEEN] = tally[_TOTAL] / _SCALE / (seen + links.unseen * unseen), seen
     return count
 
 
@@ -135,11 +138,11 @@ def _link(
             if cluster == other or (reason != ALLOWED and not forced[done - 1, 2]):
                 continue
         elif reason != ALLOWED:
-            links.vetoes[_LAST - (queue.best_edges[other] & _LAST)], queue.totals[other] = reason, -1.0
+            links.vetoes[_LAST - (queue.tallies[other, _BEST] & _LAST)], queue.totals[other] = reason, -1.0
             continue
         score = queue.totals[other] if count else 1.0
         if not (count and size and int(score * _SCALE) < heap[1] >> 32):  # else a better merge may be waiting
-            inner = queue.inner[cluster] + queue.inner[other] + (queue.between[other] if count else 1)
+            inner = queue.inner[cluster] + queue.inner[other] + (queue.tallies[other, _BETWEEN] if count else 1)
             cluster, score = merge(guarantees, clusters, cluster, other), min(score, key) - _WAIT
             queue.inner[cluster] = inner
             for rival in touched[: count if count > _MANY else 0]:  # only after a merge, or this could go on for ever
@@ -153,20 +156,22 @@ def _link(
 
 
 class Linker:
-    """Clusters nodes in one or more passes. No pair joins two groups, so those are worked on in parallel."""
+    """Clusters nodes in one or more passes. No pair joins two groups, so each has a queue of its own."""
 
     def __init__(self, graph: Graph, guarantees: Guarantees, groups: Array) -> None:
         """`groups` has the first node of each group, and the number of nodes."""
         self._graph, self._guarantees, self._groups = graph, guarantees.trimmed(), groups
-        self._clusters = single_clusters(guarantees)
-        self._shared = [
-            np.zeros(graph.size, kind) for kind in (np.bool_, float, np.int32, np.int64, np.int32, np.int64)
-        ]
+        self._clusters, size = single_clusters(guarantees), graph.size
+        self._shared = np.zeros(size, np.bool_), np.zeros(size), np.zeros((size, 4), np.int64), np.zeros(size, np.int64)
         self.cluster_of = self._clusters.of
         self.vetoes = np.full(len(graph.pairs), ALLOWED, np.int16)  # for each pair, what stopped its clusters' merge
 
-    def _run(self, scores: Array, threshold: float, unseen: float, best: Array, forced: Array, groups: Array) -> Array:
-        links = Links(self._graph, scores, float(threshold), float(unseen), best, self.vetoes)
+    def _links(self, pairs: int, nodes: int, threshold: float, unseen: float) -> Links:
+        starts, ends, best = self._graph.starts, np.empty(nodes, np.int64), np.full(nodes, -1, np.float32)
+        others, scored = np.empty(2 * pairs, np.int32), np.empty(2 * pairs, np.int64)
+        return Links(starts, ends, others, scored, float(threshold), float(unseen), best, self.vetoes)
+
+    def _run(self, links: Links, forced: Array, groups: Array) -> Array:
         room, outcomes = int(np.diff(groups).max(initial=0)) + 2, np.full(len(forced), ALLOWED, np.int16)
         queue = _Queue(np.empty(room, np.int64), np.empty(room, np.int32), *self._shared)
         _link(links, self._guarantees, self._clusters, forced, outcomes, groups, queue, new_scratch())
@@ -174,9 +179,8 @@ class Linker:
 
     def force(self, pairs: Array, overriding: Array) -> Array:
         """Merge these pairs in order; a guarantee stops those that are not overriding. Returns its objections."""
-        nothing = np.empty(0, np.float32)
         return self._run(
-            nothing, 1, 0, nothing, np.column_stack([pairs, overriding]).astype(np.int32), self._groups[:0]
+            self._links(0, 0, 1, 0), np.column_stack([pairs, overriding]).astype(np.int32), self._groups[:0]
         )
 
     def link(self, scores: Array, threshold: float, unseen: float) -> None:
@@ -185,19 +189,19 @@ class Linker:
         Two clusters that are one entity would have about as many pairs between them as within. Each pair short of
         that counts as a zero of weight `unseen`: the blocker found nothing alike there.
         """
-        groups, best = self._groups, np.full(self._graph.size, -1, np.float32)
-        _best_crossings(self._graph.pairs, scores, self.cluster_of, best)
-        cuts = sorted_unique(np.searchsorted(groups, np.append(np.arange(0, len(best), _NODES_PER_TASK), len(best))))
-        none = np.empty((0, 3), np.int32)
-        in_parallel(
-            lambda at: self._run(scores, threshold, unseen, best, none, groups[cuts[at] : cuts[at + 1] + 1]),
-            range(len(cuts) - 1),
-        )
+        graph, groups, none = self._graph, self._groups, np.empty((0, 3), np.int32)
+        links = self._links(len(graph.pairs), graph.size, threshold, unseen)
+        _list_crossings(graph, scores, self.cluster_of, links)
+        self._run(links, none, groups)
 
 
 @kernel
-def _best_crossings(pairs: Array, scores: Array, cluster_of: Array, best: Array) -> None:
-    for edge in range(len(pairs)):
-        a, b = cluster_of[pairs[edge, 0]], cluster_of[pairs[edge, 1]]
-        if a != b:
-            best[a], best[b] = max(best[a], scores[edge]), max(best[b], scores[edge])
+def _list_crossings(graph: Graph, scores: Array, cluster_of: Array, links: Links) -> None:
+    for node in range(len(cluster_of)):
+        cluster, kept, best = cluster_of[node], graph.starts[node], np.float32(-1)
+        for at in range(graph.starts[node], graph.starts[node + 1]):
+            other, edge = graph.others[at], graph.edges[at]
+            crosses = cluster_of[other] != cluster
+            links.others[kept], links.scored[kept] = other, int(scores[edge] * _SCALE) << 32 | _LAST - edge
+            kept, best = kept + crosses, max(best, scores[edge] if crosses else np.float32(-1))
+        links.ends[node], links.best[cluster] = kept, max(links.best[cluster], best)

@@ -18,14 +18,14 @@ from mfdmatch.distributed.shards import Layout, Shards
 from mfdmatch.distributed.shuffle import by_hash, shuffle
 from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
 from mfdmatch.pipeline.candidates import Blockers
-from mfdmatch.pipeline.clusters import THRESHOLD, decide, plausible_components
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Scored, nothing_scored
+from mfdmatch.pipeline.clusters import THRESHOLD, cluster, plausible_groups
+from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Scored
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.pipeline.scores import match_probabilities
 from mfdmatch.result import match_scores
-from mfdmatch.scoring.verdict import Doubts, doubts_of
+from mfdmatch.scoring.verdict import Doubts, doubts_of_lone
 
 
 def _by_record(tables: list[pa.Table]) -> pa.Table:
@@ -68,12 +68,11 @@ def _decide(
     order = np.argsort(column(scored, "pair"))
     pairs = places_in(records, pairs_of(column(scored, "pair")[order]))
     inside = Scored(pairs, column(scored, "score")[order]).take(pairs.min(axis=1) >= 0)
-    components = plausible_components(corpus, model, inside)
-    clustering = decide(corpus, model, components, threshold)
+    groups = plausible_groups(corpus.job, model, inside)
+    clustering, doubts = cluster(corpus, model, groups, threshold, column(rows, "copies"))
     firsts = np.full(len(records), np.iinfo(np.int32).max, np.int32)
     np.minimum.at(firsts, clustering.cluster_of, column(rows, "row"))
     decided = table_of(record=records, first=firsts[clustering.cluster_of], strength=clustering.strengths)
-    doubts = doubts_of(*clustering.scored, components.scores, clustering.cluster_of, column(rows, "copies"))
     return decided, _known(clustering, records), tally(clustering.overruled), doubts
 
 
@@ -83,8 +82,7 @@ def _every_record(rows: pa.Table, decided: pa.Table) -> tuple[pa.Table, Doubts]:
     firsts, strengths = column(rows, "row").copy(), np.full(len(records), np.nan)
     at = places_in(records, column(decided, "record"))
     firsts[at], strengths[at] = column(decided, "first"), column(decided, "strength")
-    alone, none = np.delete(copies, at), nothing_scored()
-    doubts = doubts_of(*none, none.scores, np.arange(len(alone), dtype=np.int32), alone)
+    doubts = doubts_of_lone(np.delete(copies, at))
     return table_of(record=records, first=firsts, match_score=match_scores(strengths, copies)), doubts
 
 
@@ -96,7 +94,7 @@ def decide_groups(shards: Shards, model: Delayed, scored: Parts, groups: Parts, 
     decided, known, tallies, doubts = keep("clustering", *unzipped(calls, 4))
     calls = each(_every_record, shards.rows, shuffle(decided, "record", layout.route, count))
     clusters, more_doubts = keep("clustering", *unzipped(calls, 2))
-    in_all = Doubts(*np.sum(values("clustering", doubts + more_doubts), axis=0))
+    in_all = Doubts.summed(values("clustering", doubts + more_doubts))
     return Decided(clusters, known, sum(values("clustering", tallies), Counter()), in_all)
 
 
@@ -105,11 +103,11 @@ def outcome_of(
 ) -> Outcome:
     """The outcome as far as it concerns some records, from what `Decided` has about them."""
     clusters, known = sorted_by(clusters, "record"), known.sort_by([("rule", "ascending"), ("turn", "ascending")])
-    _, leaders, cluster = np.unique(column(clusters, "first"), return_index=True, return_inverse=True)
+    _, leaders, numbers = np.unique(column(clusters, "first"), return_index=True, return_inverse=True)
     pairs = places_in(column(clusters, "record"), np.column_stack([column(known, "record"), column(known, "other")]))
     rules = np.where((pairs >= 0).all(axis=1), column(known, "rule"), -2)
     scored = Scored(pairs, column(known, "score")).take(rules == -1)
     forced = [(LABELS, pairs[rules == 0]), (IDENTICAL, pairs[rules > 0])]  # only labels are told from the rest
-    clustering = Clustering(leaders[cluster].astype(np.int32), column(clusters, "match_score"), scored, forced, [])
+    clustering = Clustering(leaders[numbers].astype(np.int32), column(clusters, "match_score"), scored, forced, [])
     own_scores = partial(match_probabilities, corpus, model)
     return Outcome(corpus, model, clustering, "auto", threshold, model.cardinality, Blockers(), 0, own_scores)

@@ -24,7 +24,7 @@ from mfdmatch.columns.distinct import (
 from mfdmatch.lookup.excerpt import Arrivals, Excerpts
 from mfdmatch.lookup.search import Search, sure_hashes
 from mfdmatch.pipeline.clusters import decide
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Components
+from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Components
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job, Labels, no_pairs
 from mfdmatch.pipeline.model import Model
@@ -139,7 +139,8 @@ class Placer:
         corpus, offers = self._offers(self.excerpts.arrivals(new.records))
         if len(offers.new):
             corpus, components, own = self._components(corpus, offers)
-            clustering = decide(corpus, self._model, components, self._threshold)
+            settled = decide(corpus, self._model, components, self._threshold)
+            clustering = Clustering.of(corpus.job, components.forced, [settled])
             joined = np.flatnonzero(clustering.cluster_of[: len(own)] == clustering.cluster_of[own])
             best = joined[places_in_runs(offers.new[joined]) == 0]
             placed.rows[offers.new[best]], placed.scores[offers.new[best]] = (

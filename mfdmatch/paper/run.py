@@ -10,7 +10,7 @@ from mfdmatch.paper.serf import serf_scores, swoosh
 from mfdmatch.paper.weighted import weighted_scores
 from mfdmatch.paper.whirl import whirl_scores
 from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
-from mfdmatch.pipeline.constraints import Clustering, Scored, connect, nothing_scored, settle
+from mfdmatch.pipeline.constraints import Clustering, Scored, average_linkage, nothing_scored
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.fit import fit
 from mfdmatch.pipeline.job import Job
@@ -42,7 +42,7 @@ def decide(corpus: Corpus, method: str, scored: Scored, threshold: float, cardin
             together &= scored.scores >= threshold
         # R-Swoosh has decided. What is left is to part its records where they break a guarantee.
         scored, threshold = scored.take(together), 0.0
-    clustering = settle(job, connect(job, scored, threshold, cardinality), threshold, cardinality)
+    clustering = average_linkage(job, scored, threshold, cardinality)
     return replace(clustering, overruled=clustering.overruled + vetoed)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from mfdmatch.columns.codes import counts_of
 from mfdmatch.pipeline.candidates import Blockers, choose_blockers, find_candidates
-from mfdmatch.pipeline.clusters import THRESHOLD, decide, doubts_about, plausible_components, verdict_on
+from mfdmatch.pipeline.clusters import THRESHOLD, cluster, plausible_groups, verdict_on
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
@@ -29,14 +30,15 @@ def apply(corpus: Corpus, model: Model, options: Options, stages: Stages, recall
         scored = known.scored(model) if known else score_pairs(corpus, model, pairs)
         scored, vetoed = without_vetoed(corpus.job, scored, 0.0)
         corpus.sampled = None
-    with stages("decide", "weighing pairs against their rivals"):
-        components = plausible_components(corpus, model, scored)
+    with stages("decide", "grouping the plausible pairs"):
+        groups = plausible_groups(corpus.job, model, scored)
         compared = len(pairs)
         del pairs, scored
     with stages("cluster", "clustering"):
-        clustering = decide(corpus, model, components, threshold)
+        rows = counts_of(corpus.job.record_of_row, corpus.job.records.size)
+        clustering, doubts = cluster(corpus, model, groups, threshold, rows)
     clustering = replace(clustering, overruled=clustering.overruled + vetoed)
-    verdict = verdict_on(corpus.job, model, doubts_about(corpus, components, clustering))
+    verdict = verdict_on(corpus.job, model, doubts)
     own_scores = partial(match_probabilities, corpus, model)
     return Outcome(
         corpus, model, clustering, "auto", threshold, model.cardinality, blockers, compared, own_scores, verdict

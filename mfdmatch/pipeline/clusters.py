@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, in_chunks
 from mfdmatch.blocking.pairs import pairs_of
 from mfdmatch.clustering.graph import graph_of, open_triangles
 from mfdmatch.clustering.linkage import Linker
-from mfdmatch.columns.codes import counts_of
 from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.records import Records
 from mfdmatch.comparing.comparisons import GAP, WHOLE_ROW
 from mfdmatch.comparing.vector import EQUAL, LEVEL
-from mfdmatch.pipeline.constraints import Clustering, Components, Scored, connect, settle
+from mfdmatch.pipeline.constraints import Clustering, Components, Connected, Scored, Settled, connect, settle
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
@@ -23,7 +22,7 @@ from mfdmatch.scoring.cores import Consensus, Rivals, describe_cores
 from mfdmatch.scoring.network import Features, cautious, predict, shipped_networks, sigmoid
 from mfdmatch.scoring.refine import PLAUSIBLE, surroundings
 from mfdmatch.scoring.teacher import rate_facts
-from mfdmatch.scoring.verdict import Doubts, Verdict, doubts_of
+from mfdmatch.scoring.verdict import Doubts, Verdict, doubts_of, doubts_of_lone
 from mfdmatch.scoring.weights import shortfalls
 
 CoreJudge = Callable[[Rivals, Array], Array]  # given also each node's core, the probability of each edge
@@ -45,8 +44,8 @@ def close_triangles(corpus: Corpus, model: Model, components: Components) -> Com
     return replace(components, graph=graph, scores=np.concatenate([components.scores, found.scores]))
 
 
-def plausible_components(corpus: Corpus, model: Model, scored: Scored) -> Components:
-    return close_triangles(corpus, model, connect(corpus.job, scored, PLAUSIBLE, model.cardinality))
+def plausible_groups(job: Job, model: Model, scored: Scored) -> Connected:
+    return connect(job, scored, PLAUSIBLE, model.cardinality)
 
 
 def table_facts(job: Job, model: Model) -> Features:
@@ -60,14 +59,19 @@ def pair_features(corpus: Corpus, model: Model, components: Components) -> Featu
 def _rival_cores(corpus: Corpus, model: Model, components: Components, chances: Array, core_of: Array) -> Rivals:
     def judge(consensus: Records, pairs: Array, firmness: Array) -> Consensus:
         comparer = replace(corpus.comparer(model.swaps), records=consensus)
-        compared, columns = comparer.compare_all(pairs), comparer.how.columns
-        firm = np.minimum(firmness[pairs[:, 0]], firmness[pairs[:, 1]])[:, columns] * (columns != WHOLE_ROW)
-        lost, quantities = firm * shortfalls(model.scorer.weights, compared), comparer.how.comparators == GAP
-        return Consensus(
-            logits=model.scorer.log_odds(compared),
-            losses=np.array([lost[:, quantities].sum(axis=1), lost[:, ~quantities].sum(axis=1)]),
-            surprises=firm**2 * (compared.facets[:, :, LEVEL] > EQUAL) * -np.log(model.disagreement + 0.01),
-        )
+        columns, quantities = comparer.how.columns, comparer.how.comparators == GAP
+
+        def work(start: int, stop: int) -> Consensus:
+            compared = comparer.compare(own := pairs[start:stop])
+            firm = np.minimum(*firmness.take(own.T, axis=0))[:, columns] * (columns != WHOLE_ROW)
+            lost = firm * shortfalls(model.scorer.weights, compared)
+            surprises = firm**2 * (compared.facets[:, :, LEVEL] > EQUAL) * -np.log(model.disagreement + 0.01)
+            losses = lost[:, quantities].sum(axis=1), lost[:, ~quantities].sum(axis=1)
+            return Consensus(
+                model.scorer.log_odds(compared), *losses, surprises.max(axis=1, initial=0), surprises.sum(axis=1)
+            )
+
+        return Consensus(*map(np.concatenate, zip(*in_chunks(work, len(pairs), 8192, least=2048), strict=True)))
 
     records, graph, facts = components.groups.records, components.graph, table_facts(corpus.job, model)
     return describe_cores(
@@ -80,15 +84,15 @@ def _disputed_pairs(job: Job, components: Components, chances: Array) -> Array:
 
     It joins last. If both drew others to them from the start, one label would cut a good cluster in half.
     """
-    apart, graph = components.groups.node_of[job.labels.different], components.graph
-    if not len(apart := apart[(apart >= 0).all(axis=1)]):
+    apart, graph = components.groups.within(job.labels.different), components.graph
+    if not len(apart):
         return np.empty(0, np.intp)
     ties, waits = np.bincount(graph.pairs.ravel(), np.repeat(chances, 2), graph.size), np.zeros(graph.size, np.bool_)
     waits[apart[np.arange(len(apart)), ties[apart].argmin(axis=1)]] = True
     return np.flatnonzero(waits[graph.pairs].any(axis=1))
 
 
-def _decide_as_answered(job: Job, components: Components, threshold: float, cardinality: str) -> Clustering:
+def _decide_as_answered(job: Job, components: Components, threshold: float, cardinality: str) -> Settled:
     """By the pairs' own chances. The networks would undo what answers taught, since they judge by the usual table."""
     bar = float(np.log((threshold + 1e-9) / (1 + 1e-9 - threshold)))
     softened = sigmoid(bar + _SOFTENING * (components.scores - bar))
@@ -106,7 +110,7 @@ def _decide_as_answered(job: Job, components: Components, threshold: float, card
 
 def decide(
     corpus: Corpus, model: Model, components: Components, threshold: float, judge_cores: CoreJudge | None = None
-) -> Clustering:
+) -> Settled:
     """Turn log odds into probabilities and cluster: first the safe cores, then those by their pooled values.
 
     `judge_cores` stands in for the model's network while that is being fitted.
@@ -132,9 +136,20 @@ def decide(
     return settle(corpus.job, components, threshold, model.cardinality, link)
 
 
-def doubts_about(corpus: Corpus, components: Components, clustering: Clustering) -> Doubts:
-    rows = counts_of(corpus.job.record_of_row, corpus.job.records.size)
-    return doubts_of(*clustering.scored, components.scores, clustering.cluster_of, rows)
+def cluster(
+    corpus: Corpus, model: Model, groups: Connected, threshold: float, rows: Array
+) -> tuple[Clustering, Doubts]:
+    """`rows` counts each record's rows."""
+
+    def work(components: Components) -> tuple[Settled, Doubts]:
+        components = close_triangles(corpus, model, components)
+        settled = decide(corpus, model, components, threshold)
+        pairs, own_rows = components.graph.pairs, rows[settled.records]
+        return settled, doubts_of(pairs, settled.scored.scores, components.scores, settled.cluster_of, own_rows)
+
+    parts, doubts = zip(*groups.in_parts(work), strict=True)
+    alone = doubts_of_lone(rows[groups.groups.node_of < 0])
+    return Clustering.of(corpus.job, groups.forced, parts), Doubts.summed([*doubts, alone])
 
 
 def verdict_on(job: Job, model: Model, doubts: Doubts) -> Verdict:

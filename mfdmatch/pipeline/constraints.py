@@ -1,21 +1,28 @@
 """From scored pairs to clusters, under labels, guarantees and `match when`, in that order of precedence."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from mfdmatch._native import Array, kernel
+from mfdmatch._native import Array, at_once, in_parallel, kernel
 from mfdmatch.clustering.forced import identical_groups, pairs_within
 from mfdmatch.clustering.graph import Graph, Groups, are_together, connected_groups, graph_of
 from mfdmatch.clustering.guarantees import ALLOWED, CARDINALITY, LABELLED_DIFFERENT, Guarantees
 from mfdmatch.clustering.linkage import Linker
-from mfdmatch.columns.codes import looked_up
+from mfdmatch.columns.codes import counts_of, looked_up
+from mfdmatch.columns.distinct import running_total, sorted_unique
 from mfdmatch.pipeline.job import Job, no_pairs
 
 SCORES, IDENTICAL, LABELS = "the scores", "identical rows", "labels"
 _UNSEEN = 0.1
+_LEAST_PAIRS, _USUAL_PAIRS = 30_000, 100_000  # of a part; with fewer, Python's share of the time grows
+_FEWEST_PARTS, _MOST_PARTS = 4, 64
+
+Answer = TypeVar("Answer")
 
 
 class Scored(NamedTuple):
@@ -54,7 +61,49 @@ class Components:
 
     @property
     def forced_nodes(self) -> Array:
-        return self.groups.node_of[np.concatenate([pairs for _, pairs in self.forced])]
+        return self.groups.nodes_of(np.concatenate([pairs for _, pairs in self.forced]))
+
+
+class Connected(NamedTuple):
+    """A table's groups, with the pairs of records that lie within them."""
+
+    groups: Groups
+    scored: Scored
+    forced: list[tuple[str, Array]]
+
+    def components(self) -> Components:
+        graph = graph_of(self.groups.nodes_of(self.scored.pairs), len(self.groups.records))
+        return Components(self.groups, graph, self.scored.scores, self.forced)
+
+    def in_parts(self, work: Callable[[Components], Answer]) -> list[Answer]:
+        """`work` on some groups at a time: on every core, and with arrays that fit the processor's cache."""
+        groups, count = self.groups, len(self.scored.pairs)
+        if count < 2 * _LEAST_PAIRS:
+            return [work(self.components())]
+        size = max(min(max(count // _FEWEST_PARTS, _LEAST_PAIRS), _USUAL_PAIRS), count // _MOST_PARTS)
+        firsts = looked_up(groups.node_of, self.scored.pairs)
+        before = running_total(counts_of(firsts, len(groups.records)))[groups.starts]
+        cuts = sorted_unique(np.append(np.searchsorted(before, np.arange(0, count, size)), len(before) - 1))
+        part_of = np.repeat(np.arange(len(cuts) - 1, dtype=np.uint8), np.diff(groups.starts[cuts]))
+        of_scored, of_forced = part_of[firsts], [part_of[groups.node_of[pairs[:, 0]]] for _, pairs in self.forced]
+        del firsts
+
+        def on_part(at: int) -> Answer:
+            forced = [(why, pairs[parts == at]) for (why, pairs), parts in zip(self.forced, of_forced, strict=True)]
+            own = groups.some(cuts[at], cuts[at + 1])
+            return work(Connected(own, self.scored.take(of_scored == at), forced).components())
+
+        return in_parallel(on_part, range(len(cuts) - 1), np.diff(before[cuts]).tolist())
+
+
+class Settled(NamedTuple):
+    """The clusters of some groups."""
+
+    records: Array  # for each node
+    cluster_of: Array  # for each node, one node of its cluster
+    strengths: Array
+    scored: Scored
+    overruled: list[Overruled]
 
 
 @dataclass(frozen=True)
@@ -64,6 +113,22 @@ class Clustering:
     scored: Scored  # the pairs that had a say, with their final scores
     forced: list[tuple[str, Array]]
     overruled: list[Overruled]
+
+    @classmethod
+    def of(cls, job: Job, forced: list[tuple[str, Array]], parts: Sequence[Settled]) -> "Clustering":
+        cluster_of, strengths = np.arange(job.records.size, dtype=np.int32), np.full(job.records.size, np.nan)
+        stopped = defaultdict(list)
+
+        def fill(part: Settled) -> None:
+            cluster_of[part.records], strengths[part.records] = part.records[part.cluster_of], part.strengths
+
+        in_parallel(fill, parts)
+        for loser, winner, pairs in chain.from_iterable(part.overruled for part in parts):
+            stopped[loser, winner].append(pairs)
+        losers = [*(why for why, _ in forced), SCORES]
+        order = sorted(stopped, key=lambda rules: (losers.index(rules[0]) if rules[0] in losers else -1, rules))
+        overruled = [Overruled(*rules, np.concatenate(stopped[rules])) for rules in order]
+        return cls(cluster_of, strengths, Scored.joined([part.scored for part in parts]), forced, overruled)
 
 
 def one_per_file(cardinality: str) -> Array:
@@ -86,14 +151,13 @@ def forced_pairs(job: Job, cardinality: str) -> list[tuple[str, Array]]:
     return forced
 
 
-def connect(job: Job, scored: Scored, floor: float, cardinality: str) -> Components:
+def connect(job: Job, scored: Scored, floor: float, cardinality: str) -> Connected:
     """Group the records by the pairs that score above a floor, and keep every pair that lies within a group."""
     forced = forced_pairs(job, cardinality)
     joining = np.concatenate([scored.take(scored.scores >= floor).pairs, *(pairs for _, pairs in forced)])
     group_of = connected_groups(joining, job.records.size)
-    groups, inside = Groups.of(group_of), scored.take(are_together(scored.pairs, group_of))
-    nodes = looked_up(groups.node_of, inside.pairs.ravel()).reshape(-1, 2)
-    return Components(groups, graph_of(nodes, len(groups.records)), inside.scores, forced)
+    groups, inside = at_once(lambda: Groups.of(group_of), lambda: scored.take(are_together(scored.pairs, group_of)))
+    return Connected(groups, inside, forced)
 
 
 @kernel
@@ -114,32 +178,26 @@ def _strengths(graph: Graph, scores: Array, cluster_of: Array, sure: Array) -> A
 
 def start_linking(job: Job, components: Components, cardinality: str) -> tuple[Linker, Array]:
     """A linker that has made the forced merges, and what stood against each of those."""
-    groups, apart = components.groups, components.groups.node_of[job.labels.different]
-    guarantees = Guarantees(
-        job.records,
-        groups.records,
-        job.plan.guards,
-        graph_of(apart[(apart >= 0).all(axis=1)], len(groups.records)),
-        one_per_file(cardinality),
-    )
-    linker, sure = Linker(components.graph, guarantees, groups.starts), components.forced_nodes
-    return linker, linker.force(sure, np.arange(len(sure)) < len(job.labels.same))
+    groups = components.groups
+    apart = graph_of(groups.within(job.labels.different), len(groups.records))
+    guarantees = Guarantees(job.records, groups.records, job.plan.guards, apart, one_per_file(cardinality))
+    linker = Linker(components.graph, guarantees, groups.starts)
+    labelled = np.concatenate([np.full(len(pairs), why == LABELS) for why, pairs in components.forced])
+    return linker, linker.force(components.forced_nodes, labelled)
 
 
 def settle(
     job: Job, components: Components, threshold: float, cardinality: str, link: Callable[[Linker], Array] | None = None
-) -> Clustering:
+) -> Settled:
     """Cluster by average linkage at a threshold, or else by `link`, which returns the scores that it ended on."""
-    groups, records, scores, sure = components.groups, job.records, components.scores, components.forced_nodes
+    groups, scores = components.groups, components.scores
     linked, objections = start_linking(job, components, cardinality)
     if link:
         scores = link(linked)
     else:
         linked.link(scores, threshold, _UNSEEN)
 
-    cluster_of, strengths = np.arange(records.size, dtype=np.int32), np.full(records.size, np.nan)
-    cluster_of[groups.records] = groups.records[linked.cluster_of]
-    strengths[groups.records] = _strengths(components.graph, scores, linked.cluster_of, sure)
+    strengths = _strengths(components.graph, scores, linked.cluster_of, components.forced_nodes)
 
     names = {at: rule.source for at, (rule, _) in enumerate(job.plan.guarantees)}
     names |= {LABELLED_DIFFERENT: LABELS, CARDINALITY: f"cardinality {cardinality}"}
@@ -153,9 +211,15 @@ def settle(
             stopped = pairs[reasons == reason]
             if why == LABELS:
                 overruled.append(Overruled(names[reason], LABELS, stopped))
-            elif (parted := ~are_together(stopped, cluster_of)).any():
+            elif (parted := ~are_together(groups.nodes_of(stopped), linked.cluster_of)).any():
                 overruled.append(Overruled(why, names[reason], stopped[parted]))
-    return Clustering(cluster_of, strengths, scored, components.forced, overruled)
+    return Settled(groups.records, linked.cluster_of, strengths, scored, overruled)
+
+
+def average_linkage(job: Job, scored: Scored, threshold: float, cardinality: str) -> Clustering:
+    connected = connect(job, scored, threshold, cardinality)
+    parts = connected.in_parts(lambda components: settle(job, components, threshold, cardinality))
+    return Clustering.of(job, connected.forced, parts)
 
 
 def nothing_scored() -> Scored:

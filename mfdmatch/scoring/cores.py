@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, kernel
+from mfdmatch._native import Array, kernel, prefetch
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.clustering.graph import Graph, graph_of
 from mfdmatch.columns.distinct import Numbering, mix, packed_keys, running_total
@@ -26,23 +26,30 @@ _WORTH_A_LOOK = 0.02  # cores whose best pair has a lower chance stay apart
 def _vote(
     records: Records, rarity: Rarity, members: Array, starts: Array, votes: Array, codes: Array, firmness: Array
 ) -> None:
+    """`votes` is a hash table of values, plus one, and their counts."""
     for core in range(len(codes)):
-        own = members[starts[core] : starts[core + 1]]
+        own, mask = members[starts[core] : starts[core + 1]], 3
+        for member in members[starts[core + 1] : starts[core + 1] + 4]:
+            prefetch(records.codes, np.int64(member) * codes.shape[1])
+        while mask < 2 * len(own):
+            mask += mask + 1
         for column in range(codes.shape[1]):
             best, best_standing, present = -1, -1, 0
+            for slot in range(mask + 1):
+                votes[slot, 0] = votes[slot, 1] = 0
             for member in own:
                 value = records.codes[member, column]
                 if value >= 0:
-                    votes[value], present = votes[value] + 1, present + 1
+                    slot = value * 0x9E3779B1 >> 20 & mask
+                    while votes[slot, 0] and votes[slot, 0] != value + 1:
+                        slot = slot + 1 & mask
+                    votes[slot, 0], votes[slot, 1], present = value + 1, votes[slot, 1] + 1, present + 1
                     # Ties go to the value that is commoner in the table, since a typo is rare.
-                    standing = (np.int64(votes[value]) << 8 | 255 - rarity.surprisal[value]) << 16 | np.int64(
-                        records.keys[value]
-                    ) & 0xFFFF
+                    standing = (np.int64(votes[slot, 1]) << 8 | 255 - rarity.surprisal[value]) << 16
+                    standing |= np.int64(records.keys[value]) & 0xFFFF
                     if standing > best_standing:
                         best, best_standing = value, standing
             codes[core, column], firmness[core, column] = best, max(0, (best_standing >> 24) - 1) / (present + 1)
-            for member in own:
-                votes[max(0, records.codes[member, column])] = 0
 
 
 @dataclass(frozen=True)
@@ -64,8 +71,10 @@ class Consensus(NamedTuple):
     """How pairs of consensus records compare."""
 
     logits: Array
-    losses: Array  # two rows: the log odds lost on firmly held quantities, and on firmly held text
-    surprises: Array  # pair, comparison -> how firmly the cores differ, and how seldom matches do
+    lost_on_quantities: Array  # log odds lost on values that both hold firmly
+    lost_on_text: Array
+    greatest_surprise: Array  # of a comparison: how firmly the cores differ, and how seldom matches do
+    total_surprise: Array
 
 
 def _maxima(groups: Array, values: Array, count: int) -> Array:
@@ -102,15 +111,8 @@ def describe_cores(
     sizes, pairs = np.bincount(number[core_of[members]], minlength=cores), number[core_pairs]
     codes = np.empty((cores, records.codes.shape[1]), np.int32)
     firmness = np.empty(codes.shape, np.float32)
-    _vote(
-        records,
-        rarity,
-        record_of[members],
-        running_total(sizes),
-        np.zeros(len(records.keys), np.int32),
-        codes,
-        firmness,
-    )
+    votes = np.empty((4 * sizes.max(initial=1), 2), np.int32)
+    _vote(records, rarity, record_of[members], running_total(sizes), votes, codes, firmness)
     # Where a gap has a sign, the core from the first file must come first.
     in_second = np.bincount(number[core_of[members]], record_of[members] >= records.first_file, cores) / np.maximum(
         sizes, 1
@@ -143,10 +145,10 @@ def describe_cores(
         "larger size": 1 / np.sqrt(many),
         "least cohesion": np.where(few > 1, np.minimum(*cohesion[pairs].T) - mean_logit, 0),
         "most cohesion": np.where(many > 1, np.maximum(*cohesion[pairs].T) - mean_logit, 0),
-        "lost on firm quantities": squashed(verdict.losses[0]),
-        "lost on firm text": squashed(verdict.losses[1]),
-        "greatest surprise": verdict.surprises.max(axis=1, initial=0),
-        "total surprise": squashed(2 * verdict.surprises.sum(axis=1)),
+        "lost on firm quantities": squashed(verdict.lost_on_quantities),
+        "lost on firm text": squashed(verdict.lost_on_text),
+        "greatest surprise": verdict.greatest_surprise,
+        "total surprise": squashed(2 * verdict.total_surprise),
         "mean own chance": np.bincount(pair_of_edge, sigmoid(logits[edges]), count) / seen,
         **rivals("log odds", core_graph, own, -2.0, known),
         **rivals("mean chance", core_graph, mean_odds, -2.0, known),

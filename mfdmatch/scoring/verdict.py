@@ -24,6 +24,10 @@ class Doubts(NamedTuple):
     missed_by_cells: float
     near_misses: float
 
+    @classmethod
+    def summed(cls, parts: "list[Doubts]") -> "Doubts":
+        return cls(*np.sum(parts, axis=0))
+
 
 @kernel
 def _count_inside(pairs: Array, cluster_of: Array, rows: Array, counts: Array) -> None:
@@ -60,6 +64,12 @@ def doubts_of(pairs: Array, scores: Array, logits: Array, cluster_of: Array, row
     total, alone = float(rows.sum()), np.count_nonzero(sizes == 1)
     merged, unseen = float(sizes @ sizes - total) / 2, float(between.sum() - seen.sum())
     return Doubts(total, total - alone, merged, sums[0], sums[1], unseen, *sums[2:])
+
+
+def doubts_of_lone(rows: Array) -> Doubts:
+    """For records that are in no pair, and have this many rows each."""
+    total, copies = float(rows.sum()), rows[rows > 1].astype(float)
+    return Doubts(total, copies.sum(), copies @ (copies - 1) / 2, 0, 0, 0, 0, 0, 0)
 
 
 def verdict_features(doubts: Doubts, facts: Features) -> Features:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mfdmatch.pipeline.constraints import Scored, connect, settle
+from mfdmatch.pipeline.constraints import Scored, average_linkage
 from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.tables import read_table
@@ -17,7 +17,7 @@ def cluster(table, scores, rules="", same=(), different=()):
     pairs = np.array(list(combinations(range(job.records.size), 2)), np.int32)
     rows = job.row_of_record[pairs]
     scored = Scored(pairs, np.maximum(scores, scores.T)[rows[:, 0], rows[:, 1]].astype(np.float32))
-    return settle(job, connect(job, scored, 0.5, "n:m"), 0.5, "n:m").cluster_of[job.record_of_row]
+    return average_linkage(job, scored, 0.5, "n:m").cluster_of[job.record_of_row]
 
 
 def named(count):
