@@ -13,13 +13,16 @@ from mfdmatch.columns.codes import counts_of, looked_up
 from mfdmatch.columns.distinct import (
     Numbering,
     Strings,
+    distinct_strings,
     from_arrow,
     hash_strings,
     join_strings,
     mix,
+    pieces_of,
     sorted_unique,
     strings_of,
 )
+from mfdmatch.columns.edits import LONGEST
 from mfdmatch.columns.meaning import OTHER, PHONE, POSTCODE
 from mfdmatch.columns.normalise import equality_keys, is_digit, normalise
 from mfdmatch.columns.numbers import parse_numbers, parse_places
@@ -29,6 +32,7 @@ from mfdmatch.columns.times import HAS_CLOCK, HAS_YEAR, parse_times
 
 TEXT_KINDS = ("text", "name", "code", "category")
 TIME_KINDS = ("date", "time", "datetime")
+Aliases = Sequence[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,8 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Cells":
-        strings = from_arrow(cells)
-        numbering = Numbering(hash_strings(strings))
-        return cls(strings.take(numbering.firsts), numbering.keys, numbering.codes)
+        values, numbering = distinct_strings(pieces_of(cells))
+        return cls(values, numbering.keys, numbering.codes)
 
     def counts(self) -> Array:
         """For each value, its rows."""
@@ -213,7 +216,7 @@ def measured_column(
     return merged(Column(kind, codes, keys, text, number, second, parts), missing)
 
 
-def with_aliases(folded: Strings, aliases: Sequence[tuple[str, ...]], latin: bool) -> Strings:
+def with_aliases(folded: Strings, aliases: Aliases, latin: bool) -> Strings:
     import pyarrow.compute as pc
 
     text = folded.to_arrow()
@@ -250,27 +253,48 @@ def _read_clocks_alone(values: Strings, seconds: Array, offsets: Array, parts: A
         seconds[failed], offsets[failed], parts[failed] = parse_times(*from_arrow(clocks), False)
 
 
+def _shortened(text: Strings) -> Strings:
+    if np.diff(text.offsets).max(initial=0) <= LONGEST:
+        return text
+    import pyarrow.compute as pc
+
+    return from_arrow(pc.utf8_slice_codeunits(text.to_arrow(), 0, LONGEST))
+
+
+def _encode_text(
+    cells: Cells, reading: Reading, markers: tuple[str, ...], aliases: Aliases, meaning: str, whole: bool
+) -> Column:
+    keys, missing = np.empty(cells.values.size, np.uint64), np.empty(cells.values.size, np.bool_)
+
+    def read(written: Strings, places: slice) -> Strings:
+        values, latin = unformatted(written, reading) if reading.numeric else written, meaning != OTHER
+        folded, keys[places], missing[places] = normalise(values, markers, latin)
+        text = with_aliases(folded, aliases, latin) if aliases else folded
+        if meaning == PHONE and not aliases:
+            text = national_numbers(written)
+            missing[places] |= np.diff(text.offsets) == 0
+        if (text := standardised(text, meaning)) is not folded:
+            keys[places] = equality_keys(text)
+        if meaning not in (PHONE, POSTCODE):
+            keys[places] += sign_hashes(written)
+        return text if whole else _shortened(text)
+
+    return merged(text_column(reading.kind, cells.codes, keys, cells.values.rewritten(read)), missing)
+
+
 def encode(
     cells: Cells,
     reading: Reading,
     markers: tuple[str, ...] = (),
-    aliases: Sequence[tuple[str, ...]] = (),
+    aliases: Aliases = (),
     meaning: str = OTHER,
+    whole: bool = True,
 ) -> Column:
-    values = unformatted(cells.values, reading) if reading.numeric else cells.values
-    latin = meaning != OTHER
-    folded, keys, missing = normalise(values, markers, latin)
+    """Unless `whole`, only as much of a text is kept as is ever compared. Its key is of all of it."""
     if reading.kind in TEXT_KINDS:
-        text = with_aliases(folded, aliases, latin) if aliases else folded
-        if meaning == PHONE and not aliases:
-            text = national_numbers(cells.values)
-            missing |= np.diff(text.offsets) == 0
-        text = standardised(text, meaning)
-        keys = keys if text is folded else equality_keys(text)
-        if meaning not in (PHONE, POSTCODE):
-            keys = keys + sign_hashes(cells.values)
-        return merged(text_column(reading.kind, cells.codes, keys, text), missing)
-
+        return _encode_text(cells, reading, markers, aliases, meaning, whole)
+    values = unformatted(cells.values, reading) if reading.numeric else cells.values
+    _, keys, missing = normalise(values, markers, meaning != OTHER)
     second = parts = None
     if reading.kind == "place":
         number, second = parse_places(*values)

@@ -30,6 +30,10 @@ class Strings(NamedTuple):
     def text(self, index: int) -> str:
         return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
+    def widened(self) -> "Strings":
+        """Kernels are compiled for 64-bit offsets alone."""
+        return Strings(self.offsets.astype(np.int64, copy=False), self.data)
+
     def take(self, indices: Array) -> "Strings":
         offsets = running_total(self.offsets[1:].take(indices) - self.offsets.take(indices))
         taken, indices = Strings(offsets, np.empty(offsets[-1], np.uint8)), indices.astype(np.int32, copy=False)
@@ -46,6 +50,10 @@ class Strings(NamedTuple):
             return work(Strings(offsets - offsets[0], self.data[offsets[0] : offsets[-1]]), run)
 
         return in_parallel(on_piece, runs_within(self.offsets, _PIECE_BYTES))
+
+    def rewritten(self, work: Callable[["Strings", slice], "Strings"]) -> "Strings":
+        first, *rest = self.in_pieces(work)
+        return join_strings([first, *rest]) if rest else first
 
     def to_arrow(self) -> pa.Array:
         return pa.LargeStringArray.from_buffers(self.size, pa.py_buffer(self.offsets), pa.py_buffer(self.data))
@@ -73,17 +81,44 @@ def join_strings(parts: Sequence[Strings]) -> Strings:
     return Strings(offsets, data)
 
 
-def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
-    """Arrow text as flat buffers; a null is the empty string."""
-    parts = []
+def pieces_of(cells: pa.Array | pa.ChunkedArray) -> list[Strings]:
+    """Arrow text as flat buffers, one for each chunk, and seldom copied; a null is the empty string."""
+    pieces = []
     for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
-        part = Strings(*string_buffers(chunk))
+        piece = Strings(*string_buffers(chunk))
         if chunk.null_count:  # a null slot may still span bytes
             present = to_numpy(chunk.is_valid())
-            kept = Strings(part.offsets.astype(np.int64), part.data).take(np.flatnonzero(present))
-            part = Strings(running_total(np.diff(part.offsets) * present), kept.data)
-        parts.append(part)
-    return join_strings(parts)
+            kept = piece.widened().take(np.flatnonzero(present))
+            piece = Strings(running_total(np.diff(piece.offsets) * present), kept.data)
+        pieces.append(piece)
+    return pieces
+
+
+def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
+    return join_strings(pieces_of(cells))
+
+
+def distinct_strings(pieces: Sequence[Strings]) -> tuple[Strings, "Numbering"]:
+    """The distinct values of these pieces, in order of first appearance."""
+    starts = running_total(np.array([piece.size for piece in pieces], np.int64))
+    hashes, lengths = np.empty(starts[-1], np.uint64), np.empty(starts[-1], np.int32)
+
+    def measure(at: int) -> None:
+        piece, rows = pieces[at].widened(), slice(starts[at], starts[at + 1])
+        _hash_strings(piece, 0, hashes[rows])
+        lengths[rows] = piece.offsets[1:] - piece.offsets[:-1]
+
+    def copy(at: int) -> None:
+        own = slice(cuts[at], cuts[at + 1])
+        target = Strings(values.offsets[own.start :], values.data)
+        _copy_strings(pieces[at].widened(), numbering.firsts[own] - np.int32(starts[at]), target)
+
+    in_parallel(measure, range(len(pieces)))
+    numbering = Numbering(hashes)
+    offsets, cuts = running_total(lengths.take(numbering.firsts)), np.searchsorted(numbering.firsts, starts)
+    values = Strings(offsets, np.empty(offsets[-1], np.uint8))
+    in_parallel(copy, np.flatnonzero(np.diff(cuts)).tolist())
+    return values, numbering
 
 
 @kernel

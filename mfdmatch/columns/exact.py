@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from mfdmatch._native import Array
 from mfdmatch.columns.column import (
+    Aliases,
     Cells,
     Column,
     Reading,
@@ -70,9 +71,7 @@ def _without_dress(values: Strings, reading: Reading, meaning: str) -> pa.Array:
     return _rewritten(text, _OF_SENTENCES)
 
 
-def _exact_text(
-    cells: Cells, reading: Reading, meaning: str, markers: tuple[str, ...], aliases: Sequence[tuple[str, ...]]
-) -> Column:
+def _exact_text(cells: Cells, reading: Reading, meaning: str, markers: tuple[str, ...], aliases: Aliases) -> Column:
     written, text = cells.values.to_arrow(), _without_dress(cells.values, reading, meaning)
     folded, _, missing = normalise(from_arrow(text), markers)
     missing |= normalise(cells.values, markers)[2]
@@ -91,9 +90,7 @@ def _exact_text(
     return merged(text_column(reading.kind, cells.codes, keys, folded), missing)
 
 
-def encode_exactly(
-    cells: Cells, reading: Reading, meaning: str, markers: tuple[str, ...], aliases: Sequence[tuple[str, ...]]
-) -> Column:
+def encode_exactly(cells: Cells, reading: Reading, meaning: str, markers: tuple[str, ...], aliases: Aliases) -> Column:
     """A column of text or of numbers, as labels that are equal or not."""
     if reading.kind != "number":
         return _exact_text(cells, reading, meaning, markers, aliases)

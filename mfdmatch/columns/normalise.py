@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from mfdmatch._native import Array, helper, kernel
-from mfdmatch.columns.distinct import Strings, hash_strings, join_strings, running_total, strings_of
+from mfdmatch.columns.distinct import Strings, hash_strings, running_total, strings_of
 from mfdmatch.tables.arrow import to_numpy
 
 SPACE, JOINT = 32, 33
@@ -178,7 +178,7 @@ def normalise(raw: Strings, markers: tuple[str, ...] = (), latin: bool = False) 
         missing[places][_spreadsheet_errors(piece)] = True
         return folded
 
-    first, *rest = raw.in_pieces(fold)
+    folded = raw.rewritten(fold)
     for key in _marker_keys(MARKERS + markers, latin):
         missing |= keys == key
-    return join_strings([first, *rest]) if rest else first, keys, missing
+    return folded, keys, missing

@@ -3,6 +3,7 @@
 `64GB` and `14A` are a number and a word; `xt20` is a code. A term is counted in a slot that its content alone decides.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +95,8 @@ def add_terms(text: Array, terms: Terms, count: int) -> int:
     return count
 
 
-def hash_of(word: str) -> int:
-    state = 0
-    for letter in word:
-        state = extended_hash(state, ord(letter))
-    return state
+def hashes_of(words: Sequence[str]) -> Array:
+    states = np.zeros(len(words), np.int64)
+    for points in np.array(words).view(np.int32).reshape(len(words), -1).T:
+        states = np.where(points, extended_hash(states, points), states)  # type: ignore[arg-type]
+    return states

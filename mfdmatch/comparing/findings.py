@@ -7,7 +7,7 @@ import numpy as np
 
 from mfdmatch._native import Array, helper
 from mfdmatch.columns.distinct import hash_bytes
-from mfdmatch.columns.edits import Scratch
+from mfdmatch.columns.edits import LONGEST, Scratch
 from mfdmatch.columns.frequencies import Rarity, TermHabits
 from mfdmatch.columns.records import NUMBER, Records
 from mfdmatch.columns.terms import LIGHT, add_terms, slot_of
@@ -58,7 +58,7 @@ def _is_rounded(a: float, b: float) -> bool:
 def differ_in_signs_alone(records: Records, rarity: Rarity, a: int, b: int) -> bool:
     """Whether two values that are not equal fold to one text, as `A-` and `A` do."""
     offsets, data = records.text
-    if rarity.bitmaps[a] != rarity.bitmaps[b]:
+    if rarity.bitmaps[a] != rarity.bitmaps[b] or offsets[a + 1] - offsets[a] >= LONGEST:  # it may have been cut
         return False
     return hash_bytes(data[offsets[a] : offsets[a + 1]], 0) == hash_bytes(data[offsets[b] : offsets[b + 1]], 0)
 

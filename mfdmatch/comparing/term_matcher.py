@@ -1,7 +1,7 @@
 """The weighted term matcher of the default method: which terms two texts share, and which are left over."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from mfdmatch.columns.terms import (
     PAIR,
     WORD,
     Terms,
-    hash_of,
+    hashes_of,
     new_terms,
     slot_of,
 )
@@ -44,14 +44,13 @@ class Matching(NamedTuple):
 
 
 @helper
-def _nickname_slot(a: int, b: int) -> int:
-    return slot_of((min(a, b) * 31 + max(a, b)) & 0xFFFFFFFFFF, _NICKNAME_SLOTS * 8)
+def _nickname_slot(low: Any, high: Any) -> Any:
+    return slot_of((low * 31 + high) & 0xFFFFFFFFFF, _NICKNAME_SLOTS * 8)
 
 
 @cache
 def _nickname_bits() -> Array:
-    hashes = cache(hash_of)
-    slots = np.array([_nickname_slot(hashes(name), hashes(nickname)) for name, nickname in nickname_pairs()])
+    slots = _nickname_slot(*np.sort([hashes_of(names) for names in zip(*nickname_pairs(), strict=True)], axis=0))
     bits = np.zeros(_NICKNAME_SLOTS, np.uint8)
     np.bitwise_or.at(bits, slots >> 3, (1 << (slots & 7)).astype(np.uint8))
     return bits
@@ -126,7 +125,8 @@ def _match_left_overs(matching: Matching, middle: int, count: int, is_person: bo
                 credit, mark = SHORT_FORM if by_initials else 1.0, max(mark, ACRONYM * (by_initials and end > 0))
             if not (end or credits[term] or credits[other]):
                 credit, words = SHORT_FORM, kind == WORD and terms.kinds[other] == WORD
-                slot = _nickname_slot(terms.hashes[term], terms.hashes[other])
+                a, b = terms.hashes[term], terms.hashes[other]
+                slot = _nickname_slot(min(a, b), max(a, b))
                 if words and is_person and matching.nicknames[slot >> 3] >> (slot & 7) & 1:
                     end, mark = other + 1, NICKNAME
                 elif words and theirs[0] == word[0] and (3 - 2 * is_person) <= len(word) < len(theirs):

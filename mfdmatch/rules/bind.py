@@ -162,8 +162,10 @@ class _Binder:
         field, readings = schema[at], schema[at].readings
         aliases = [rule.texts for rule in schema.about(at, self.rules.of("alias"))]
         ways, markers = iter(readings), _markers(schema, at, self.rules)
+        in_formulas = {schema.find(word) for rule in self.rules.of("let") for word in (*rule.columns, *rule.inputs)}
+        whole = at in in_formulas or not self.rules.recognising  # the paper's methods read every word
         parts = [
-            encode(cells, next(ways), markers, aliases, field.meaning)
+            encode(cells, next(ways), markers, aliases, field.meaning, whole)
             if cells
             else absent_column(readings[0].kind, rows)
             for cells, rows in zip(files, np.diff(self.bounds), strict=True)

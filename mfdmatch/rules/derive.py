@@ -14,22 +14,23 @@ from mfdmatch.columns.distinct import Numbering, Strings, from_arrow, hash_strin
 from mfdmatch.columns.normalise import equality_keys
 from mfdmatch.columns.times import HAS_CLOCK, HAS_DATE, HAS_YEAR, time_gap
 from mfdmatch.rules.statements import Statement
-from mfdmatch.tables.arrow import strings
+from mfdmatch.tables.arrow import string_bytes, strings
 
 TEXT_FORMULAS = ("matching", "part", "first", "last", "digits", "letters", "number")
-_WORD, _GAP = r"[\pL\pM\pN]", r"[^\pL\pM\pN]"
 
 
 def _extract(text: pa.Array, rule: Statement) -> pa.Array:
     import pyarrow.compute as pc
 
-    count = int(rule.number)
+    # Unicode's classes take milliseconds to compile, and match several times slower.
+    letters = r"\pL\pM\pN" if string_bytes(text).max(initial=0) >= 128 else "[:alnum:]"
+    count, word, gap = int(rule.number), f"[{letters}]", f"[^{letters}]"
     if rule.choice in ("first", "last"):
-        squashed = pc.replace_substring_regex(text, _GAP, "")
+        squashed = pc.replace_substring_regex(text, gap, "")
         return pc.utf8_slice_codeunits(squashed, *((0, count) if rule.choice == "first" else (-count,)))
     if rule.choice in ("digits", "letters"):
         return pc.replace_substring_regex(text, r"\D" if rule.choice == "digits" else r"[^\pL\pM\s]", "")
-    patterns = {"number": r"\d+(?:\.\d+)?", "part": rf"^{_GAP}*(?:{_WORD}+{_GAP}+){{{count - 1}}}({_WORD}+)"}
+    patterns = {"number": r"\d+(?:\.\d+)?", "part": rf"^{gap}*(?:{word}+{gap}+){{{count - 1}}}({word}+)"}
     pattern = patterns.get(rule.choice) or rule.texts[0]
     try:
         found = pc.match_substring_regex(text, pattern)
