@@ -1,15 +1,15 @@
 """An inverted index from tf-idf terms to records."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
 
-from mfdmatch._native import Array, in_parallel, kernel, prefetch
+from mfdmatch._native import Array, in_chunks, in_parallel, kernel, prefetch
 from mfdmatch.blocking.terms import KIND_WEIGHTS, TermChoice, column_terms
+from mfdmatch.columns.codes import looked_up
 from mfdmatch.columns.distinct import Numbering, running_total
 from mfdmatch.columns.frequencies import Rarity, value_counts
 from mfdmatch.columns.records import Records, record_hashes, text_sizes
@@ -76,19 +76,24 @@ def _count_terms(starts: Array, terms: Array, holders: Array, seen: Array, count
 
 
 @kernel
-def _post(vectors: Vectors, column: int, weights: Array, ends: Array, postings: Array, totals: Array) -> None:
+def _add_weights(starts: Array, terms: Array, weights: Array, totals: Array) -> None:
+    for value in range(len(totals)):
+        for term in terms[starts[value] : starts[value + 1]]:
+            totals[value] += weights[max(term, 0)] * (term >= 0)
+
+
+@kernel
+def _post(vectors: Vectors, column: int, ends: Array, postings: Array) -> None:
     codes, starts, terms = vectors
     for record in range(len(codes)):
         prefetch(starts, codes[min(record + 24, len(codes) - 1), column])
         prefetch(terms, starts[max(codes[min(record + 16, len(codes) - 1), column], 0)])
         value = codes[min(record + 8, len(codes) - 1), column]
-        for term in terms[starts[max(value, 0)] : starts[value + 1]][:1]:  # the whole value, and so the rarest
+        for term in terms[starts[max(value, 0)] : starts[value + 1]][:2]:  # the whole value is first, and the rarest
             prefetch(ends, term)
-            prefetch(weights, term)
         value = codes[record, column]
         for term in terms[starts[max(value, 0)] : starts[value + 1]]:
             if term >= 0:
-                totals[record] += weights[term]
                 postings[ends[term]] = record
                 ends[term] += 1
 
@@ -99,6 +104,7 @@ class _ColumnTerms(NamedTuple):
     terms: Array
     counts: Array  # records per term
     weights: Array
+    totals: Array  # the weight of each value
 
 
 def _weighted_terms(
@@ -116,7 +122,8 @@ def _weighted_terms(
     else:
         weights = term_weights(hashes, counts, records.size)
         weights *= column_factor(float((counts * weights).sum(dtype=np.float64)), holders.sum(), weight)
-    return _ColumnTerms(hashes, np.diff(starts).astype(np.int32), terms, counts, weights)
+    _add_weights(starts, terms, weights, totals := np.zeros(len(holders), np.float32))
+    return _ColumnTerms(hashes, np.diff(starts).astype(np.int32), terms, counts, weights, totals)
 
 
 def build_index(
@@ -130,21 +137,28 @@ def build_index(
     firsts = np.cumsum([0, *map(len, hashes)]).tolist()
     in_parallel(lambda at: np.add(own := parts[at].terms, firsts[at], out=own), columns)
 
-    def joined(name: str) -> Array:
-        every = np.concatenate([getattr(part, name) for part in parts])
-        return running_total(every) if name in ("lengths", "counts") else every
+    scales = np.ones(records.size, np.float32)
 
-    term_starts, value_starts, terms, term_weights = in_parallel(joined, ["counts", "lengths", "terms", "weights"])
+    def add_up(start: int, stop: int) -> None:
+        for at, part in enumerate(parts):
+            scales[start:stop] += looked_up(part.totals, records.codes[start:stop], 0, at, records.starts[at])
+        scales[start:stop] **= np.float32(-0.4)
+
+    in_chunks(add_up, records.size, 1 << 15)
+    term_starts, value_starts, terms, term_weights = in_parallel(
+        call,
+        [
+            # One place late, so that posting, which moves each start to its end, leaves them right.
+            lambda: running_total(np.concatenate([np.zeros(1, np.int32), *(part.counts for part in parts)])),
+            lambda: running_total(np.concatenate([part.lengths for part in parts])),
+            lambda: np.concatenate([part.terms for part in parts]),
+            lambda: np.concatenate([part.weights for part in parts]),
+        ],
+    )
     parts.clear()
-    posted, ends = np.empty(term_starts[-1], np.int32), term_starts.copy()
     vectors = Vectors(np.ascontiguousarray(records.codes[:, : len(choices)]), value_starts, terms)
-
-    def post(column: int) -> Array:
-        _post(vectors, column, term_weights, ends, posted, totals := np.zeros(records.size, np.float32))
-        return totals
-
-    totals = in_parallel(post, columns, np.diff(term_starts[firsts]).tolist())
-    scales = reduce(operator.iadd, totals, np.ones(records.size, np.float32)) ** np.float32(-0.4)
+    ends, posted = term_starts[1:], np.empty(term_starts[-1], np.int32)
+    in_parallel(lambda column: _post(vectors, column, ends, posted), columns, np.diff(ends[firsts]).tolist())
     values = whole.values if whole else np.diff(records.starts)
     varied = np.sort(np.argsort(-values[: len(choices)], kind="stable")[:2])
     draws = (record_hashes(records, varied) & np.uint64(2**30 - 1)).astype(np.int32)
@@ -152,5 +166,5 @@ def build_index(
         choices,
         hashes,
         vectors,
-        Postings(term_starts, posted, term_weights, scales, draws, records.first_file),
+        Postings(term_starts[:-1], posted, term_weights, scales, draws, records.first_file),
     )

@@ -1,6 +1,7 @@
 """Cheap candidates: records that share a key, in a sorted window where many do."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ class Part(NamedTuple):
 
 
 class Key(NamedTuple):
-    parts: tuple[Part, ...]
+    parts: tuple[Part, ...]  # their hashes are summed, so values swapped between two of them give the same key
     order: int  # the column of quantities that records with one key are sorted by, or -1
     window: int  # how many of the following records each is paired with
 
@@ -62,6 +63,11 @@ def part_hashes(records: Records, rarity: Rarity, part: Part, rows: Array | slic
     return looked_up(hashes, records.codes[rows], 0, part.column, span.start) if per_value else hashes * (codes >= 0)
 
 
+def summed(hashes: Sequence[Array]) -> Array:
+    """Several parts' hashes as those of one part."""
+    return reduce(lambda one, other: (one + other | np.uint32(1)) * ((one != 0) & (other != 0)), hashes)
+
+
 def order_ranks(records: Records, rarity: Rarity, column: int, rows: Array | slice) -> Array:
     """For each of these records, its place in a column of quantities from 0 to 1; -1 where it has none."""
     codes = records.codes[rows]
@@ -74,7 +80,6 @@ def _sort_entries(first: Array, second: Array, ranks: Array, shift: int, entries
     count, rank_bits = 0, RANK_BITS if len(ranks) else 0
     for record in range(len(first)):
         rank = ranks[record] if rank_bits else 0.0
-        # A sum, so that values swapped between the two columns give the same key.
         block = np.int64(
             mix(np.uint64(np.int64(first[record]) + second[record]), 0) >> np.uint64(shift + rank_bits + 1)
         )
@@ -142,7 +147,7 @@ def key_entries(records: Records, rarity: Rarity, key: Key, hashes: dict[Part, A
     columns = [hashes[part] for part in key.parts] or [np.ones(records.size, np.uint32)]
     ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
     entries = np.empty(records.size + 1, np.int64)
-    return entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
+    return entries[: _sort_entries(summed(columns[:-1] or columns), columns[-1], ranks, shift, entries)]
 
 
 def window_pairs(entries: Array, key: Key, shift: int, first_file: int) -> Array:

@@ -108,12 +108,8 @@ def likely_duplicates(corpus: Corpus, prior: Model) -> Array:
 
 
 def _keys(corpus: Corpus, sample: Sample, chances: Array, importance: Array) -> tuple[list[Key], float]:
-    pairs = sample.records[sample.graph.pairs]
-    return keys_for(corpus, pairs, chances * (sample.anchored > 0), importance)
-
-
-def keys_for(corpus: Corpus, pairs: Array, chances: Array, importance: Array) -> tuple[list[Key], float]:
-    """Keys that find these likely matches, and the share of them that they should find."""
+    """Keys that find the likely matches, and the share of them that they should find."""
+    pairs, chances = sample.records[sample.graph.pairs], chances * (sample.anchored > 0)
     pairs, chances = pairs[chances > _WORTH_FINDING], chances[chances > _WORTH_FINDING]
     ends = np.unique(pairs, return_inverse=True)[1].reshape(-1, 2)
     degrees = np.bincount(ends.ravel(), np.repeat(chances, 2))[ends].max(axis=1, initial=1)
@@ -121,7 +117,7 @@ def keys_for(corpus: Corpus, pairs: Array, chances: Array, importance: Array) ->
     columns = compared[compared != WHOLE_ROW].tolist()
     usual = np.sort(degrees)[[(len(degrees) - 1) // 2, len(degrees) // 2]].mean() if len(degrees) else 1
     matches = Matches(pairs, chances / np.sqrt(degrees), round(usual))
-    return learn_keys(corpus.job.records, corpus.rarity, columns, matches, corpus.population)
+    return learn_keys(corpus.job.records, corpus.rarity, columns, sample.swaps, matches, corpus.population)
 
 
 def _screened(corpus: Corpus, sample: Sample, scorer: Scorer) -> Scorer:
