@@ -18,7 +18,6 @@ from mfdmatch.columns.distinct import (
     hash_strings,
     join_strings,
     mix,
-    pieces_of,
     sorted_unique,
     strings_of,
 )
@@ -55,7 +54,7 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, cells: pa.Array | pa.ChunkedArray) -> "Cells":
-        values, numbering = distinct_strings(pieces_of(cells))
+        values, numbering = distinct_strings(cells)
         return cls(values, numbering.keys, numbering.codes)
 
     def counts(self) -> Array:

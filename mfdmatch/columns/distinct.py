@@ -85,7 +85,8 @@ def pieces_of(cells: pa.Array | pa.ChunkedArray) -> list[Strings]:
     """Arrow text as flat buffers, one for each chunk, and seldom copied; a null is the empty string."""
     pieces = []
     for chunk in cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]:
-        piece = Strings(*string_buffers(chunk))
+        offsets, data = string_buffers(chunk)
+        piece = Strings(offsets, data[: offsets[-1]])
         if chunk.null_count:  # a null slot may still span bytes
             present = to_numpy(chunk.is_valid())
             kept = piece.widened().take(np.flatnonzero(present))
@@ -98,23 +99,23 @@ def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
     return join_strings(pieces_of(cells))
 
 
-def distinct_strings(pieces: Sequence[Strings]) -> tuple[Strings, "Numbering"]:
-    """The distinct values of these pieces, in order of first appearance."""
-    starts = running_total(np.array([piece.size for piece in pieces], np.int64))
-    hashes, lengths = np.empty(starts[-1], np.uint64), np.empty(starts[-1], np.int32)
+def hash_cells(cells: pa.Array | pa.ChunkedArray) -> Array:
+    """Each cell's hash, without joining the chunks."""
+    hashes = in_parallel(lambda piece: hash_strings(piece.widened()), pieces_of(cells))
+    return np.concatenate([np.empty(0, np.uint64), *hashes])
 
-    def measure(at: int) -> None:
-        piece, rows = pieces[at].widened(), slice(starts[at], starts[at + 1])
-        _hash_strings(piece, 0, hashes[rows])
-        lengths[rows] = piece.offsets[1:] - piece.offsets[:-1]
+
+def distinct_strings(cells: pa.Array | pa.ChunkedArray) -> tuple[Strings, "Numbering"]:
+    """The distinct values of a column, in order of first appearance."""
+    pieces, numbering = pieces_of(cells), Numbering(hash_cells(cells))
+    starts = running_total(np.array([piece.size for piece in pieces], np.int64))
+    lengths = np.concatenate([np.empty(0, np.int32), *(piece.offsets[1:] - piece.offsets[:-1] for piece in pieces)])
 
     def copy(at: int) -> None:
         own = slice(cuts[at], cuts[at + 1])
         target = Strings(values.offsets[own.start :], values.data)
         _copy_strings(pieces[at].widened(), numbering.firsts[own] - np.int32(starts[at]), target)
 
-    in_parallel(measure, range(len(pieces)))
-    numbering = Numbering(hashes)
     offsets, cuts = running_total(lengths.take(numbering.firsts)), np.searchsorted(numbering.firsts, starts)
     values = Strings(offsets, np.empty(offsets[-1], np.uint8))
     in_parallel(copy, np.flatnonzero(np.diff(cuts)).tolist())

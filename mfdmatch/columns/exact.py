@@ -18,7 +18,7 @@ from mfdmatch.columns.column import (
     unformatted,
     with_aliases,
 )
-from mfdmatch.columns.distinct import Strings, from_arrow, hash_strings, mix
+from mfdmatch.columns.distinct import Strings, from_arrow, hash_cells, hash_strings, mix
 from mfdmatch.columns.meaning import EMAIL, IDENTIFIER, PHONE, POSTCODE, URL
 from mfdmatch.columns.normalise import JOINT, SPACE, normalise
 from mfdmatch.columns.signs import beyond_floats, sign_hashes
@@ -52,10 +52,6 @@ def _matching(text: pa.Array, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(text, pattern))
 
 
-def _hashes(text: pa.Array) -> Array:
-    return hash_strings(from_arrow(text))
-
-
 def _without_dress(values: Strings, reading: Reading, meaning: str) -> pa.Array:
     """The cells without the punctuation that is only a way of writing this kind of value."""
     text = (unformatted(values, reading) if reading.numeric else values).to_arrow()
@@ -77,15 +73,15 @@ def _exact_text(cells: Cells, reading: Reading, meaning: str, markers: tuple[str
     missing |= normalise(cells.values, markers)[2]
     folded = with_aliases(folded, aliases, latin=False) if aliases else folded
     words = hash_strings(folded._replace(data=np.where(folded.data == JOINT, np.uint8(SPACE), folded.data)))
-    keys = mix(words, _hashes(_rewritten(text, [(rf" *{_WORD}[\pL\pM\pN ]*", "x"), (" ", "")])))
+    keys = mix(words, hash_cells(_rewritten(text, [(rf" *{_WORD}[\pL\pM\pN ]*", "x"), (" ", "")])))
     if meaning not in (PHONE, POSTCODE):
         keys += sign_hashes(cells.values)
     if reading.kind == "code" or meaning in (IDENTIFIER, URL):
         missing |= _matching(written, _ROUNDED_BY_A_SPREADSHEET)
         if meaning not in (PHONE, POSTCODE):
-            keys = np.where(_matching(text, _CASE_IS_PART_OF_IT), _hashes(text), keys)
+            keys = np.where(_matching(text, _CASE_IS_PART_OF_IT), hash_cells(text), keys)
     if (cells.values.data == ord("@")).any():
-        addresses = _hashes(pc.utf8_lower(pc.utf8_trim_whitespace(written)))
+        addresses = hash_cells(pc.utf8_lower(pc.utf8_trim_whitespace(written)))
         keys = np.where(_matching(written, _IS_EMAIL), addresses, keys)
     return merged(text_column(reading.kind, cells.codes, keys, folded), missing)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, strings_of
+from mfdmatch.columns.distinct import Numbering, hash_cells, hash_strings, strings_of
 from mfdmatch.distributed.arrays import column, joined, table_of, taken
 from mfdmatch.distributed.shuffle import by_hash, shuffle
 from mfdmatch.distributed.sizes import Sizes, parts_for
@@ -30,7 +30,7 @@ def _rows_of(table: Table, place: Place, files: Files) -> Rows:
 
 def _hash_ids(table: Table, place: Place, files: Files) -> pa.Table:
     """Two rows of each id are enough to show a repeat, and more could swamp a partition."""
-    hashes, kept = hash_strings(from_arrow(_rows_of(table, place, files).own_ids)), np.zeros(place.size, np.bool_)
+    hashes, kept = hash_cells(_rows_of(table, place, files).own_ids), np.zeros(place.size, np.bool_)
     kept[Numbering(hashes).firsts] = True
     kept[kept.argmin() if place.size else []] = True
     return table_of(hash=hashes[kept], row=place.rows[kept])
@@ -75,7 +75,7 @@ def with_ids(survey: Survey, choose: Callable[[list[Table]], list[str | None]], 
 
 def _rows_named(table: Table, place: Place, files: Files, wanted: Array) -> tuple[Array, pa.Table]:
     rows, known = _rows_of(table, place, replace(files, share_ids=True)), Numbering(wanted)
-    either = [known.find(hash_strings(from_arrow(ids))) >= 0 for ids in (rows.own_ids, rows.ids)]
+    either = [known.find(hash_cells(ids)) >= 0 for ids in (rows.own_ids, rows.ids)]
     named = either[0] | either[1] | (place.rows == 0)  # an error shows the first id as an example
     return place.rows[named], taken(pa.table({files.id_columns[place.side] or "row number": rows.own_ids}), named)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from dask.delayed import Delayed
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
+from mfdmatch.columns.distinct import Numbering, hash_cells
 from mfdmatch.columns.records import distinct_rows, record_hashes
 from mfdmatch.distributed.arrays import column, joined, places_in, rows_with, sorted_by, table_of, taken, with_columns
 from mfdmatch.distributed.setting import Setting, value_columns, value_keys
@@ -100,7 +100,7 @@ def _send(table: Table, place: Place, setting: Setting) -> tuple[pa.Table, Array
 
 def _spellings(spelled: pa.Table, columns: int, most_bytes: int) -> tuple[pa.Table, Array]:
     """The spelling that one machine keeps, of each value that has several; and each column's number of values."""
-    keys, hashes = Numbering(column(spelled, "key")), hash_strings(from_arrow(spelled["text"]))
+    keys, hashes = Numbering(column(spelled, "key")), hash_cells(spelled["text"])
     differs = column(spelled, "respelled") | (hashes != hashes[keys.firsts][keys.codes])
     rivals = np.flatnonzero(np.isin(keys.codes, keys.codes[differs]))
     rivals = rivals[np.argsort(hashes[rivals])]

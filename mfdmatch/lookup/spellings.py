@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix
+from mfdmatch.columns.distinct import Numbering, hash_cells, mix
 from mfdmatch.columns.records import TEXT
 from mfdmatch.pipeline.job import Job
 from mfdmatch.rules.bind import read_columns
@@ -24,7 +24,7 @@ def _as_written(job: Job, field: int) -> Array:
         return np.sum([mix(_as_written(job, job.schema.find(word)), at) for at, word in enumerate(inputs)], axis=0)
     if sources[-1] is None:
         return np.zeros(table.text.num_rows, np.uint64)
-    return hash_strings(from_arrow(table.text[sources[-1]]))
+    return hash_cells(table.text[sources[-1]])
 
 
 def _spelled_here(job: Job, is_novel: Array) -> Iterator[tuple[int, Array]]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.column import Column
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, sorted_unique, strings_of
+from mfdmatch.columns.distinct import Numbering, hash_cells, hash_strings, sorted_unique, strings_of
 from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.records import Records
 from mfdmatch.rules.bind import Schema, fit_schema, read_columns
@@ -57,7 +57,7 @@ class Rows:
     @cached_property
     def ids(self) -> pa.ChunkedArray:
         """Where more than two files share ids, each has its file's name before it, as in `north.csv:17`."""
-        if len(self.tables) > 2 and len(Numbering(hash_strings(from_arrow(self.own_ids))).keys) < sum(self.sizes):
+        if len(self.tables) > 2 and len(Numbering(hash_cells(self.own_ids)).keys) < sum(self.sizes):
             return self._ids_with_files
         return self.own_ids
 
@@ -80,10 +80,10 @@ class Rows:
         """The row with each id in one table or, if there are more than two, in any; or -1."""
         if len(self.tables) > 2:
             wanted = hash_strings(strings_of(ids))
-            either = (Numbering(hash_strings(from_arrow(own))).find(wanted) for own in (self.ids, self._ids_with_files))
+            either = (Numbering(hash_cells(own)).find(wanted) for own in (self.ids, self._ids_with_files))
             return np.maximum(*either)
         start = sum(self.sizes[:side])
-        numbering = Numbering(hash_strings(from_arrow(self.ids.slice(start, self.sizes[side]))))
+        numbering = Numbering(hash_cells(self.ids.slice(start, self.sizes[side])))
         found = numbering.find(hash_strings(strings_of(ids)))
         return np.where(found < 0, -1, found + start)
 
@@ -91,7 +91,7 @@ class Rows:
         """An order that shuffling a table with ids does not change."""
         if not any(self.id_columns):
             return rows
-        return rows[np.argsort(hash_strings(from_arrow(self.ids))[rows], kind="stable")]
+        return rows[np.argsort(hash_cells(self.ids)[rows], kind="stable")]
 
     def describe(self, row: int) -> str:
         place = f" of {self.tables[int(self.file_of(np.array(row)))].name}" if len(self.tables) > 1 else ""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
+from mfdmatch.columns.distinct import Numbering, hash_cells
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Rows
 from mfdmatch.results.frames import library_of
@@ -14,7 +14,7 @@ from mfdmatch.tables.values import text_of
 
 
 def _share_ids(rows: Rows) -> bool:
-    return len(Numbering(hash_strings(from_arrow(rows.ids))).keys) < len(rows.ids)
+    return len(Numbering(hash_cells(rows.ids)).keys) < len(rows.ids)
 
 
 def _find(rows: Rows, ids: Sequence[str], side: int) -> Array:

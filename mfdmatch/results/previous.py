@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mfdmatch._native import Array, in_parallel
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings, mix, told_apart
+from mfdmatch.columns.distinct import Numbering, from_arrow, hash_cells, mix, told_apart
 from mfdmatch.columns.normalise import normalise
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.inputs import TableSource
@@ -46,7 +46,7 @@ class Previous:
 def cell_hashes(text: pa.Table, names: list[str]) -> Array:
     """A hash of each row's cells in these columns, as written."""
     hashes = np.zeros(text.num_rows, np.uint64)
-    for column in in_parallel(lambda name: hash_strings(from_arrow(text[name])), names):
+    for column in in_parallel(lambda name: hash_cells(text[name]), names):
         hashes = mix(hashes, column)
     return hashes
 

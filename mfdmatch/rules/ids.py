@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mfdmatch.columns.distinct import Numbering, from_arrow, hash_strings
+from mfdmatch.columns.distinct import Numbering, hash_cells, sorted_unique
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.rules.statements import Rules, Word
 from mfdmatch.tables import Table
@@ -24,9 +24,10 @@ def named_column(table: Table, word: Word) -> str:
 
 
 def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
-    ids = Numbering(hash_strings(from_arrow(table.text[name])))
-    if len(ids.keys) == len(ids.codes):
+    hashes = hash_cells(table.text[name])
+    if len(sorted_unique(hashes.copy())) == len(hashes):  # quicker than numbering them
         return None
+    ids = Numbering(hashes)
     second = int(np.argmax(ids.codes != np.arange(len(ids.codes))))
     return int(ids.codes[second]), second
 
