@@ -145,9 +145,10 @@ def hashes_for(records: Records, rarity: Rarity, keys: Sequence[Key]) -> dict[Pa
 def key_entries(records: Records, rarity: Rarity, key: Key, hashes: dict[Part, Array], shift: int) -> Array:
     """An entry for each record that has the key, with the record in its lowest `shift` bits."""
     columns = [hashes[part] for part in key.parts] or [np.ones(records.size, np.uint32)]
+    columns = [summed(columns)] if len(columns) > 2 else columns
     ranks = order_ranks(records, rarity, key.order, slice(None)) if key.order >= 0 else np.empty(0, np.float32)
     entries = np.empty(records.size + 1, np.int64)
-    return entries[: _sort_entries(summed(columns[:-1] or columns), columns[-1], ranks, shift, entries)]
+    return entries[: _sort_entries(columns[0], columns[-1], ranks, shift, entries)]
 
 
 def window_pairs(entries: Array, key: Key, shift: int, first_file: int) -> Array:

@@ -38,7 +38,7 @@ def _default_labels(files: tuple[str, ...]) -> str:
 
 def _get_ready(outcome: "Outcome") -> None:
     if outcome.teaching:
-        outcome.teaching.remember()
+        outcome.teaching.prepare()
 
 
 def open_session(files: tuple[str, ...], labels: str, rules: Any, model: Any, read: Any, **options: Any) -> "Session":

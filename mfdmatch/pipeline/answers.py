@@ -11,12 +11,11 @@ from mfdmatch.blocking.neighbours import RANKS
 from mfdmatch.blocking.pairs import neighbour_keys, pair_draws, pair_keys, pairs_of
 from mfdmatch.clustering.graph import are_together, connected_groups
 from mfdmatch.columns.distinct import sorted_unique
-from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome
-from mfdmatch.pipeline.remembered import Remembered
+from mfdmatch.pipeline.remembered import Memory
 from mfdmatch.scoring.correction import SUREST
 from mfdmatch.scoring.network import sigmoid
 from mfdmatch.scoring.readings import Answers, Learner, Pairs
@@ -44,7 +43,7 @@ def some_likely(keys: Array, scores: Array) -> Array:
 class Teaching:
     """What answers can teach about one outcome, which had none. Labels here are pairs of records."""
 
-    def __init__(self, unanswered: Outcome) -> None:
+    def __init__(self, unanswered: Outcome, memory: Memory | None = None) -> None:
         assert unanswered.model
         self.unanswered, self._model, corpus = unanswered, unanswered.model, unanswered.corpus
         self._comparer, records = corpus.comparer(self._model.swaps), corpus.job.records
@@ -60,7 +59,7 @@ class Teaching:
         self._pairs = pool[np.argsort(pair_draws(records, pool), kind="stable")]
         self._is_near, self._pool = np.isin(pair_keys(*self._pairs.T), near), self._described(self._pairs)
         self._learner = Learner(self._pool, self._model.scorer.weights) if len(self._pairs) else None
-        self._remembered: Remembered | None = None
+        self.memory = memory or Memory(corpus, self._model)
 
     def _described(self, pairs: Array) -> Pairs:
         compared, keys, cluster_of = (
@@ -119,15 +118,9 @@ class Teaching:
                 return replace(model, key_recall=reached / matched)
         return model
 
-    def remember(self) -> None:
-        """Keep the candidates' comparisons from now on, for a job that will be linked again and again."""
-        if not self._remembered:
-            self._remembered = Remembered(self.unanswered.corpus, self._model, self.unanswered.blockers)
-
-    def recall(self, blockers: Blockers) -> Remembered | None:
-        if self._remembered and self._remembered.blockers != blockers:
-            self._remembered = Remembered(self.unanswered.corpus, self._model, blockers)
-        return self._remembered
+    def prepare(self) -> None:
+        """Do now what the first answer would wait for."""
+        self.memory.recall(self.unanswered.blockers).scored(self._model)
 
     def questions(self, labels: Labels, count: int, passed: Array | None = None) -> Array:
         """Pairs of records, the most telling first: none that labels or rules settle, or that were `passed` over."""

@@ -1,30 +1,27 @@
 """Apply a model: block, compare and score, connect, cluster."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from mfdmatch.columns.codes import counts_of
-from mfdmatch.pipeline.candidates import Blockers, choose_blockers, find_candidates
+from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
 from mfdmatch.pipeline.clusters import THRESHOLD, cluster, plausible_groups, verdict_on
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.outcome import Outcome
-from mfdmatch.pipeline.remembered import Remembered
+from mfdmatch.pipeline.remembered import Memory
 from mfdmatch.pipeline.scores import match_probabilities, score_pairs, without_vetoed
 from mfdmatch.pipeline.timing import Stages
 
-Recall = Callable[[Blockers], Remembered | None]
 
-
-def apply(corpus: Corpus, model: Model, options: Options, stages: Stages, recall: Recall | None = None) -> Outcome:
+def apply(corpus: Corpus, model: Model, options: Options, stages: Stages, memory: Memory | None = None) -> Outcome:
     threshold = THRESHOLD if options.threshold is None else options.threshold
     if options.cardinality != "auto":
         model = replace(model, cardinality=options.cardinality)
     blockers = choose_blockers(options.blocker, model, corpus.job.records.size)
     with stages("candidates", "finding candidates"):
-        known = recall(blockers) if recall else None
+        known = memory.recall(blockers) if memory else None
         pairs = known.pairs if known else find_candidates(corpus, blockers)
     with stages("compare", f"comparing {len(pairs):,} pairs"):
         scored = known.scored(model) if known else score_pairs(corpus, model, pairs)

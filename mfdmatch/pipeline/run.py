@@ -10,6 +10,7 @@ from mfdmatch.pipeline.job import Job, Labels
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.outcome import Outcome
+from mfdmatch.pipeline.remembered import Memory
 from mfdmatch.pipeline.timing import Stages
 
 
@@ -37,9 +38,10 @@ def outcome_of(corpus: Corpus, model: Model, options: Options, stages: Stages, l
 
 
 def teaching_for(corpus: Corpus, model: Model, options: Options, stages: Stages) -> Teaching:
-    unanswered = apply(with_labels(corpus, Labels.none()), model, options, stages)
+    memory = Memory(corpus := with_labels(corpus, Labels.none()), model)
+    unanswered = apply(corpus, model, options, stages, memory)
     with stages("fit", "learning from the labels"):
-        return Teaching(unanswered)
+        return Teaching(unanswered, memory)
 
 
 def answered(teaching: Teaching, labels: Labels, options: Options, stages: Stages) -> Outcome:
@@ -47,4 +49,4 @@ def answered(teaching: Teaching, labels: Labels, options: Options, stages: Stage
     with stages("fit", "learning from the labels"):
         model = teaching.corrected(labels)
     corpus = with_labels(teaching.unanswered.corpus, labels)
-    return replace(apply(corpus, model, options, stages, teaching.recall), taught_by=teaching)
+    return replace(apply(corpus, model, options, stages, teaching.memory), taught_by=teaching)

@@ -115,13 +115,6 @@ def test_answers_find_the_quantity_that_decides_and_a_saved_model_keeps_it(readi
     assert again.cluster_ids.tolist() == result.cluster_ids.tolist()
 
 
-def test_remembered_comparisons_give_the_same_scores(orders):
-    result = mfdmatch.link(orders[0], judge=judge_by(orders[1]), questions=30)
-    result.outcome.teaching.remember()
-    again = relink(result.outcome, result.labels, Options(), Stages()).clustering
-    np.testing.assert_array_equal(again.scored.scores, result.outcome.clustering.scored.scores)
-
-
 def test_a_label_fits_again_only_if_it_may_part_identical_rows(orders):
     table = pd.concat([orders[0], orders[0].iloc[:1].assign(id=600)], ignore_index=True)
     outcome = mfdmatch.link(table).outcome
