@@ -14,8 +14,12 @@ from mfdmatch.columns.times import HAS_CLOCK, HAS_DATE, day_order, parse_times
 SAMPLE = 3000  # distinct values looked at, chosen by hash so that row order does not matter
 
 
+def _sampled(cells: Cells) -> Array:
+    return np.flatnonzero(cells.hashes >> np.uint64(32) < min(2**32, 2**32 * SAMPLE // max(cells.values.size, 1)))
+
+
 def _sample(cells: Cells) -> tuple[Strings, Array]:
-    chosen = np.flatnonzero(cells.hashes >> np.uint64(32) < min(2**32, 2**32 * SAMPLE // max(cells.values.size, 1)))
+    chosen = _sampled(cells)
     return cells.values.take(chosen), cells.counts()[chosen].astype(np.int64)
 
 
@@ -77,17 +81,24 @@ def infer_readings(
     samples = [_sample(cells) for cells in files]
     values, counts = join_strings([sample[0] for sample in samples]), np.concatenate([sample[1] for sample in samples])
     kind, numeric = _infer_kind(values, counts, markers, wanted) if declared in ("", "code") else (declared, False)
-    kind = declared or kind
-    if kind in TIME_KINDS and kind != "time":
+    reading = Reading(declared or kind, numeric=numeric and (declared or kind) == "code")
+    return spelled_as(reading.kind, files, spelling) if is_spelled_two_ways(reading) else [reading] * len(files)
+
+
+def is_spelled_two_ways(reading: Reading) -> bool:
+    return reading.kind in ("date", "datetime", "number") or reading.numeric
+
+
+def spelled_as(kind: str, files: Sequence[Cells], spelling: str = "") -> list[Reading]:
+    """Each file's order of dates, or decimal mark. Only which values it has counts, and not how often."""
+    if kind in TIME_KINDS:
         settle, options = day_order, "day first or month first"
-    elif kind == "number" or numeric:
-        settle, options = decimal_mark, "decimal point or decimal comma"  # type: ignore[assignment]
     else:
-        return [Reading(kind)] * len(files)
-    readings = []
-    for cells, (sample, _) in zip(files, samples, strict=True):
+        settle, options = decimal_mark, "decimal point or decimal comma"  # type: ignore[assignment]
+    samples, readings = [cells.values.take(_sampled(cells)) for cells in files], []
+    for cells, sample in zip(files, samples, strict=True):
         found = spelling or settle(*sample)
-        for wider in (cells.values, values):  # the whole column, then the other file's too
+        for wider in (cells.values, join_strings(samples)):  # the whole column, then the other file's too
             found = settle(*wider) if found == "ambiguous" else found
         undecided = options if found == "ambiguous" else ""
         readings.append(Reading(kind, found == "day first", found.endswith("comma"), kind == "code", undecided))

@@ -19,6 +19,7 @@ from mfdmatch.distributed.ids import find_labels, with_ids
 from mfdmatch.distributed.numbering import Numbered, number_clusters
 from mfdmatch.distributed.pieces import cut, is_path
 from mfdmatch.distributed.previous import find_earlier
+from mfdmatch.distributed.readings import read_as_a_whole
 from mfdmatch.distributed.request import Request
 from mfdmatch.distributed.scoring import score_candidates
 from mfdmatch.distributed.setting import Setting
@@ -36,6 +37,7 @@ from mfdmatch.results.frozen import FrozenChanges
 from mfdmatch.results.merge import check_policies
 from mfdmatch.results.reuse import ids_for, rules_for
 from mfdmatch.results.succession import Changes
+from mfdmatch.rules.bind import Schema
 from mfdmatch.rules.ids import find_ids
 from mfdmatch.rules.on import with_on
 
@@ -72,7 +74,10 @@ def _read(sources: Sequence[Any], request: Request) -> tuple[Survey, Setting, Jo
             Rows(with_source_file(tables, rules), survey.files.id_columns), rules, Labels.none(), "auto", schema
         )
 
-    job = job_of(survey.files.witnesses, model.schema if model else job_of(survey.samples(request.sizes), None).schema)
+    def fitted_schema() -> Schema:
+        return read_as_a_whole(survey, job_of(survey.samples(request.sizes), None).schema, rules, request.sizes)
+
+    job = job_of(survey.files.witnesses, model.schema if model else fitted_schema())
     check_policies(job)
     return survey, Setting(survey.files, rules, job.schema, cardinality, labels, request.sizes), job
 

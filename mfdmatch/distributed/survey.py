@@ -149,9 +149,12 @@ class Survey:
         ]
         return replace(witness, text=taken(joined([witness.text[:0], *values("reading", calls)]), np.argsort(order)))
 
+    def sampled_share(self, sizes: Sizes) -> float:
+        return min(sizes.sample / max(self.rows, 1), sizes.sample_bytes / max(self.bytes, 1))
+
     def samples(self, sizes: Sizes) -> list[Table]:
         """All of each file, while that is little; else an even sample."""
-        share = min(sizes.sample / max(self.rows, 1), sizes.sample_bytes / max(self.bytes, 1))
+        share = self.sampled_share(sizes)
         parts = values(
             "sampling", self.each(_sample, np.maximum(share, _FEWEST_SAMPLED / np.diff(self.files.starts).clip(1)))
         )

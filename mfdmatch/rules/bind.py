@@ -79,6 +79,10 @@ def _declared_meaning(schema: Schema, at: int, rules: Rules) -> str:
     return next((rule.choice for rule in reversed(schema.about(at, rules.of("mean")))), "")
 
 
+def declared_spelling(schema: Schema, at: int, rules: Rules) -> str:
+    return next(("".join(rule.texts) for rule in reversed(schema.about(at, rules.of("declare")))), "")
+
+
 def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules, meaning: str) -> tuple[Reading, ...]:
     declared = schema.about(at, rules.of("declare"))
     measured = [rule.tolerance for rule in schema.about(at, rules.of("dependency", "require")) if rule.tolerance]
@@ -88,7 +92,7 @@ def _readings(schema: Schema, at: int, files: list[Cells], rules: Rules, meaning
     readings = infer_readings(
         files,
         declared[-1].choice if declared else "code" if meaning in CODES and not (measured or computed) else "",
-        "".join(declared[-1].texts) if declared else "",
+        declared_spelling(schema, at, rules),
         _markers(schema, at, rules),
         _WANTED_KIND[measured[0].unit.text] if measured else _KIND_FOR_MEANING.get(meaning, ""),
     )

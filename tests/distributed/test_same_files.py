@@ -121,3 +121,14 @@ def test_a_bad_earlier_output_is_refused_and_nothing_is_written(few, spoil, word
     with pytest.raises(MfdmatchError, match=words):
         link_files(files[:1], "out.csv", None, previous=files[1], merged="merged.csv")
     assert sorted(os.listdir()) == sorted(files)
+
+
+def test_one_cell_outside_the_sample_settles_the_order_of_dates_and_the_decimal_mark(shrink, few):
+    shrink(rows=900, sample=100)
+    table = pd.concat([few.drop(columns="id", errors="ignore")] * 14, ignore_index=True)
+    table["dob"] = [f"{1 + at % 12}/{1 + at % 7}/19{at % 50 + 40}" for at in table.index % len(few)]
+    table["paid"] = [f"{1 + at % 90}.{100 + at}" for at in table.index % len(few)]
+    table.loc[5000, ["dob", "paid"]] = "25/3/1970", "1.234,5"
+    result = assert_same_files(saved(in_csv=table, other_csv=few[:20]))
+    readings = {field.name: field.readings[0] for field in result.outcome.job.schema if field.readings}
+    assert readings["dob"].day_first and readings["paid"].decimal_comma
