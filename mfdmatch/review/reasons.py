@@ -8,6 +8,7 @@ from mfdmatch.pipeline.constraints import IDENTICAL, LABELS
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.review.chains import shortest_chain, spell_chain
 from mfdmatch.review.vicinity import Vicinity
+from mfdmatch.review.waterfall import NOT_WEIGHED
 from mfdmatch.rules.limits import BROKEN, judge
 
 _MOST_MEMBERS = 1000  # of each cluster, in the search for two that break a guarantee
@@ -36,7 +37,7 @@ class Reasons:
         """What, besides their cells, went into that score."""
         if self.records[0] == self.records[1]:
             return IDENTICAL
-        return "not weighed" if self.score is None else "the rows around them"
+        return NOT_WEIGHED if self.score is None else "the rows around them"
 
     def _is_own(self, pairs: Array) -> Array:
         a, b = self.records

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.review.evidence import Evidence
 
+NOT_WEIGHED = "not weighed"
 _SUREST = 1e-6  # a score nearer than this to 0 or 1 no longer tells its log odds
 _TELLING = 0.5  # log odds that are worth a mention in words
 
@@ -28,7 +29,8 @@ class Waterfall(NamedTuple):
     def in_words(self, context: str) -> str:
         """The steps that count most, for and against."""
         weighed = [(step.log_odds or 0, f"{step.name} ({step.found})") for step in self.steps]
-        weighed.append((self.context or 0, context))
+        if context != NOT_WEIGHED:  # then the step is only the floor under all scores
+            weighed.append((self.context or 0, context))
         sides = {
             side: [
                 words

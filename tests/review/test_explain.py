@@ -35,6 +35,7 @@ def test_columns_show_both_values_and_evidence_that_adds_up(flights):
     assert "DUR 109 311 202 apart" in words(explanation) and "TERM missing" in words(explanation)
     *parts, total = map(float, re.findall(r" ([+-]\d+\.\d)$", explanation, re.MULTILINE))
     assert len(parts) > 5 and sum(parts) == pytest.approx(total, abs=0.05 * len(parts) + 0.05)
+    assert "not weighed" in explanation and "not weighed" not in explanation.split("\n\n")[0]
     assert not explanation.together and repr(explanation) == str(explanation)
 
 
