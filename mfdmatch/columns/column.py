@@ -43,6 +43,7 @@ class Reading:
     decimal_comma: bool = False
     numeric: bool = False  # a code made of digits, which a spreadsheet may have formatted as a number
     undecided: str = ""  # the two spellings that the cells leave open, if any
+    zones_apart: bool = False  # False for datetimes only in models before format 4, whose counts go by the older keys
 
 
 class Cells(NamedTuple):
@@ -193,6 +194,7 @@ def measured_column(
     second: Array | None = None,
     parts: Array | None = None,
     written: Strings | None = None,
+    zones_apart: bool = False,
 ) -> Column:
     """A column of quantities. A number or date that did not parse keeps the digits `written`: it may be a typo."""
     number = number.clip(-1e150, 1e150) + 0.0  # gaps cannot overflow, and there is no negative zero
@@ -207,6 +209,8 @@ def measured_column(
     whole[unparsed] = -2 if written is not None and kind in ("number", "date") else -1
     text = _digits(whole, written or strings_of([]))
     keys = mix(mix(number.view(np.uint64), np.nan_to_num(second, nan=0.5).view(np.uint32)), parts)
+    if zones_apart:  # the bits of an offset can cancel those of a few minutes
+        keys = np.where(np.isnan(second), keys, mix(keys, second.view(np.uint32)))
     keys = np.where(unparsed, hash_strings(text), keys)
     missing = unparsed & (np.diff(text.offsets) < 4)
     if kind == "number" and written is not None:
@@ -311,7 +315,7 @@ def encode(
     # 00:00 and 0.000 look like fillers, yet are real values.
     missing &= np.isnan(number) | np.isin(keys, normalise(strings_of(markers))[1]) | _only_digits(values)
     codes = looked_up(np.where(missing, -1, np.arange(len(missing), dtype=np.int32)), cells.codes)
-    column = measured_column(reading.kind, codes, number, second, parts, values)
+    column = measured_column(reading.kind, codes, number, second, parts, values, reading.zones_apart)
     failed = np.flatnonzero(np.isnan(number) & ~missing)
     if not len(failed):
         return column

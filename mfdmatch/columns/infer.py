@@ -101,5 +101,6 @@ def spelled_as(kind: str, files: Sequence[Cells], spelling: str = "") -> list[Re
         for wider in (cells.values, join_strings(samples)):  # the whole column, then the other file's too
             found = settle(*wider) if found == "ambiguous" else found
         undecided = options if found == "ambiguous" else ""
-        readings.append(Reading(kind, found == "day first", found.endswith("comma"), kind == "code", undecided))
+        day_first, comma = found == "day first", found.endswith("comma")
+        readings.append(Reading(kind, day_first, comma, kind == "code", undecided, zones_apart=kind == "datetime"))
     return readings

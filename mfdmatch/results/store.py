@@ -23,7 +23,7 @@ from mfdmatch.rules.parse import parse_rules
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import atomic_path
 
-VERSION = 3
+VERSION = 4
 MOST_BYTES = 512 << 20  # unpacked
 _MOST_JSON_BYTES = 16 << 20
 _FIRST_LINE = re.compile(rb"mfdmatch model (\d{1,9})\n")

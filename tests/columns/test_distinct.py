@@ -7,6 +7,7 @@ from mfdmatch.columns.codes import counts_of, looked_up
 from mfdmatch.columns.column import Cells, Reading, encode
 from mfdmatch.columns.distinct import sort
 from mfdmatch.columns.edits import LONGEST
+from mfdmatch.columns.infer import infer_readings
 from mfdmatch.columns.records import distinct_rows
 
 
@@ -46,3 +47,10 @@ def test_long_text_is_cut_but_equal_only_if_all_of_it_is():
     cut, whole = (encode(cells, Reading("text"), whole=whole) for whole in (False, True))
     assert cut.codes.tolist() == [0, 1, 0, 2] and cut.keys.tolist() == whole.keys.tolist()
     assert cut.text.to_arrow().to_pylist() == [start[:LONGEST], start[:LONGEST], "short"]
+
+
+def test_no_two_times_in_different_zones_share_a_key():
+    zones = ["", "Z", "+01:00", "+02:00", "-02:00", "-06:00"]
+    times = [f"2011-12-05T09:{second // 60:02}:{second % 60:02}{zone}" for zone in zones for second in range(1800)]
+    cells = Cells.of(pa.array(times))
+    assert len(encode(cells, *infer_readings([cells])).keys) == len(times)

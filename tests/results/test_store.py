@@ -97,7 +97,7 @@ def test_the_file_holds_no_cell_text_and_no_folder(saved):
     [
         (lambda data: b"", "not an mfdmatch model"),
         (lambda data: b"id,name\n1,Ada\n", "not an mfdmatch model"),
-        (lambda data: data.replace(b"model 3", b"model 4", 1), "format 4.*Upgrade"),
+        (lambda data: data.replace(b"model 4", b"model 5", 1), "format 5.*Upgrade"),
         (lambda data: data[: len(data) // 2], "cut short"),
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"x", "damaged"),
