@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, at_once
 from mfdmatch.columns.codes import counts_of, looked_up
 from mfdmatch.display import SHOWN_ROWS, as_html
 from mfdmatch.errors import MfdmatchError
@@ -90,8 +90,8 @@ class Result:
         rows, added = self.outcome.job.rows, {}
         if len(rows.tables) > 1:
             added["source_file"] = rows.file_cells(np.arange(sum(rows.sizes)))
-        scores = self.match_scores
-        return added | {"cluster_id": to_arrow(self.cluster_ids), "match_score": to_arrow(scores, np.isnan(scores))}
+        ids, scores = at_once(lambda: self.cluster_ids, lambda: self.match_scores)
+        return added | {"cluster_id": to_arrow(ids), "match_score": to_arrow(scores, np.isnan(scores))}
 
     def to_arrow(self) -> pa.Table:
         """Every input row, unchanged, plus `cluster_id`, `match_score` and, for several tables, `source_file`."""

@@ -146,14 +146,23 @@ def packed_keys(high: Any, low: Any) -> Any:
 
 
 @helper
-def hash_bytes(piece: Array, skip_below: int) -> np.uint64:
-    """A content hash that leaves out bytes below a bound."""
+def _word_at(data: Array, start: int) -> int:
+    word = 0
+    for at in range(8):
+        word = word << 8 | data[start + at]
+    return word
+
+
+@helper
+def hash_bytes(data: Array, start: int, stop: int, skip_below: int) -> np.uint64:
+    """A content hash of data[start:stop] that leaves out bytes below a bound."""
     state, word, held = _GOLDEN, 0, 0
-    while held + 8 <= len(piece) and not skip_below:  # the same as below, a word at a time
-        for at in range(8):
-            word = word << 8 | piece[held + at]
-        state, word, held = mix(state, word), 0, held + 8
-    for byte in piece[held:]:
+    if stop >= 8 and not skip_below:  # the same as below, a word at a time, and with no loop over the last bytes
+        held = stop - start
+        for at in range(start, stop - 7, 8):
+            state = mix(state, _word_at(data, at))
+        word = _word_at(data, stop - 8) & (1 << 8 * (held & 7)) - 1
+    for byte in data[start + held : stop]:
         if byte >= skip_below:
             word, held = word << 8 | byte, held + 1
             if held & 7 == 0:
@@ -164,7 +173,7 @@ def hash_bytes(piece: Array, skip_below: int) -> np.uint64:
 @kernel
 def _hash_strings(strings: Strings, skip_below: int, hashes: Array) -> None:
     for i in range(len(hashes)):
-        hashes[i] = hash_bytes(strings.data[strings.offsets[i] : strings.offsets[i + 1]], skip_below)
+        hashes[i] = hash_bytes(strings.data, strings.offsets[i], strings.offsets[i + 1], skip_below)
 
 
 def hash_strings(strings: Strings, skip_below: int = 0) -> Array:

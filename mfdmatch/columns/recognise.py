@@ -37,6 +37,7 @@ class Glance(NamedTuple):
     written: list[str]
     words: list[list[str]]  # of each, folded
     variety: float  # distinct values for each row
+    meaning: str = m.OTHER  # by this column alone
 
     @classmethod
     def at(cls, header: str, kind: str, files: Sequence[Cells]) -> "Glance":
@@ -48,13 +49,14 @@ class Glance(NamedTuple):
         values = join_strings(parts)
         folded, _, missing = normalise(values, latin=True)
         present = np.flatnonzero(~missing).tolist()
-        return cls(
+        glance = cls(
             header,
             kind,
             [values.text(at)[:200].strip() for at in present],
             [folded.text(at)[:200].replace("!", " ").split() for at in present],
             sum(cells.values.size for cells in files) / max(sum(len(cells.codes) for cells in files), 1),
         )
+        return glance._replace(meaning=_alone(glance))
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in self.written) / max(len(self.written), 1)
@@ -146,7 +148,7 @@ def _fitness_to_name(glance: Glance) -> float:
 
 def recognise(glances: Sequence[Glance]) -> list[str]:
     """The meaning of each of a table's columns. Some show only beside others."""
-    meanings = [_alone(glance) for glance in glances]
+    meanings = [glance.meaning for glance in glances]
     for have, lack in ((m.GIVEN_NAME, m.FAMILY_NAME), (m.FAMILY_NAME, m.GIVEN_NAME)):
         if have in meanings and lack not in meanings:  # `Vorname, Name` and `nombre, apellido`
             labels = [at for at, meaning in enumerate(meanings) if meaning == m.LABEL]

@@ -60,7 +60,7 @@ def differ_in_signs_alone(records: Records, rarity: Rarity, a: int, b: int) -> b
     offsets, data = records.text
     if rarity.bitmaps[a] != rarity.bitmaps[b] or offsets[a + 1] - offsets[a] >= LONGEST:  # it may have been cut
         return False
-    return hash_bytes(data[offsets[a] : offsets[a + 1]], 0) == hash_bytes(data[offsets[b] : offsets[b + 1]], 0)
+    return hash_bytes(data, offsets[a], offsets[a + 1], 0) == hash_bytes(data, offsets[b], offsets[b + 1], 0)
 
 
 @helper

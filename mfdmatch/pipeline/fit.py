@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfdmatch._native import Array
+from mfdmatch._native import Array, at_once
 from mfdmatch.blocking.keys import Key, key_pairs
 from mfdmatch.blocking.learn_keys import WINDOWS, Matches, learn_keys
 from mfdmatch.blocking.neighbours import RANKS
@@ -135,18 +135,27 @@ def _interactions(sample: Sample, estimate: Estimate, network: Network) -> Inter
 
 def model_from(corpus: Corpus, sample: Sample, estimate: Estimate, networks: Networks) -> Model:
     large = corpus.frequencies.records > SMALL
-    # A large `weight` has said how the columns count, and what they mean must not overrule it.
-    scorer = Scorer(
-        estimate.weights, None if sample.stress.any() else _interactions(sample, estimate, networks["pair"])
-    )
-    keys, recall = _keys(corpus, sample, estimate.chances, estimate.importance) if large else ([], 0.0)
+
+    def fitted_scorer() -> Scorer:
+        # A large `weight` has said how the columns count, and what they mean must not overrule it.
+        interactions = None if sample.stress.any() else _interactions(sample, estimate, networks["pair"])
+        return Scorer(estimate.weights, interactions)
+
+    if large:
+        found, scorer = at_once(
+            lambda: _keys(corpus, sample, estimate.chances, estimate.importance),
+            lambda: _screened(corpus, sample, fitted_scorer()),
+        )
+    else:
+        found, scorer = ([], 0.0), fitted_scorer()
+    keys, recall = found
     if recall < ENOUGH_RECALL and not has_large_clusters(estimate.match_rates):
         # The neighbour search will join them, and wide windows would double the pairs for what it finds anyway.
         keys = [key._replace(window=WINDOWS[0]) for key in keys]
     return replace(
         blank_model(corpus, estimate.cardinality, networks),
         swaps=sample.swaps,
-        scorer=_screened(corpus, sample, scorer) if large else scorer,
+        scorer=scorer,
         keys=keys,
         key_recall=recall,
         match_rates=estimate.match_rates,

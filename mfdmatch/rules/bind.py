@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -126,6 +127,11 @@ def _tellingness(column: Column, bearing: str) -> tuple[bool, bool, float]:
     return bearing != NAMES_IT, not may_name, -float(counts @ np.log(len(column.codes) / counts))
 
 
+class _Seen(NamedTuple):
+    written: list[Cells | None]  # in each file
+    first_look: tuple[tuple[Reading, ...], Glance] | None  # None for a field that is understood already
+
+
 class _Binder:
     def __init__(self, tables: Sequence[Table], rules: Rules) -> None:
         self.tables, self.rules = tables, rules
@@ -144,21 +150,22 @@ class _Binder:
         cells = derive.as_cells(self.columns[at])
         return [cells._replace(codes=codes) for codes in np.split(cells.codes, self.bounds[1:-1])]
 
-    def understood(self, schema: Schema, written: dict[int, list[Cells | None]]) -> Schema:
+    def seen(self, schema: Schema, at: int, written: list[Cells | None]) -> _Seen:
+        if schema[at].readings:
+            return _Seen(written, None)
+        files = [cells for cells in written if cells]
+        readings = _readings(schema, at, files, self.rules, _declared_meaning(schema, at, self.rules))
+        return _Seen(written, (readings, Glance.at(schema[at].name, readings[0].kind, files)))
+
+    def understood(self, schema: Schema, seen: dict[int, _Seen]) -> Schema:
         """The schema with a meaning and readings for those of these fields that have none yet."""
-        new = {at: [cells for cells in files if cells] for at, files in written.items() if not schema[at].readings}
+        new, fields = {at: own.first_look for at, own in seen.items() if own.first_look}, list(schema)
         if not new:
             return schema
-
-        def look(at: int) -> tuple[tuple[Reading, ...], Glance]:
-            readings = _readings(schema, at, new[at], self.rules, _declared_meaning(schema, at, self.rules))
-            return readings, Glance.at(schema[at].name, readings[0].kind, new[at])
-
-        fields, (first_readings, glances) = list(schema), zip(*in_parallel(look, new), strict=True)
-        for at, readings, seen in zip(new, first_readings, recognise(glances), strict=True):
-            meaning = _declared_meaning(schema, at, self.rules) or (seen if self.rules.recognising else OTHER)
+        for (at, (readings, _)), shown in zip(new.items(), recognise([own for _, own in new.values()]), strict=True):
+            meaning = _declared_meaning(schema, at, self.rules) or (shown if self.rules.recognising else OTHER)
             if meaning in CODES and readings[0].kind != "code":
-                readings = _readings(schema, at, new[at], self.rules, meaning)
+                readings = _readings(schema, at, list(filter(None, seen[at].written)), self.rules, meaning)
             fields[at] = replace(schema[at], readings=readings, meaning=meaning)
         return Schema(fields)
 
@@ -184,7 +191,7 @@ class _Binder:
                 raise word.error(f"{word.text} is not defined yet. Move its `let` above this one.")
         if rule.choice in derive.TEXT_FORMULAS:
             files = [cells and derive.piece_of(cells, rule) for cells in self.written(schema, inputs[0])]
-            return self.read(self.understood(schema, {at: files}), at, files)
+            return self.read(self.understood(schema, {at: self.seen(schema, at, files)}), at, files)
         self.columns[at] = derive.compute(rule, [self.columns[source] for source in inputs])
         return replace(schema[at], kind=self.columns[at].kind)
 
@@ -213,8 +220,11 @@ class _Binder:
         }
 
         needed = [at for at, field in enumerate(schema) if field.sources and (field.role != "id" or at in used)]
-        written = dict(zip(needed, in_parallel(partial(self.written, schema), needed), strict=True))
-        schema = self.understood(schema, written)
+        # Looking at a column is mostly Python, so one core does that while the others hash more columns.
+        found = in_parallel(lambda at: self.seen(schema, at, self.written(schema, at)), needed)
+        schema = self.understood(schema, dict(zip(needed, found, strict=True)))
+        written = {at: own.written for at, own in zip(needed, found, strict=True)}
+        del found
 
         def read(at: int) -> Field:
             if at not in needed:
