@@ -8,7 +8,7 @@ from benchmarks.training.descent import CELL_STEPS, Examples
 from mfdmatch._native import Array, kernel
 from mfdmatch.comparing.vector import LEVEL, Compared
 from mfdmatch.evaluation.metrics import pairwise
-from mfdmatch.pipeline.constraints import Components
+from mfdmatch.pipeline.components import Components
 from mfdmatch.scoring.cores import Rivals
 from mfdmatch.scoring.network import Features, sigmoid
 from mfdmatch.scoring.teacher import Description

@@ -23,7 +23,7 @@ from mfdmatch.pipeline.clusters import (
     plausible_groups,
     table_facts,
 )
-from mfdmatch.pipeline.constraints import Scored
+from mfdmatch.pipeline.components import Scored
 from mfdmatch.pipeline.fit import Networks, model_from
 from mfdmatch.pipeline.scores import score_pairs, without_vetoed
 from mfdmatch.scoring import teacher

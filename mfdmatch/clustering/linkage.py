@@ -13,7 +13,7 @@ from mfdmatch.columns.edits import Scratch, new_scratch
 # come to it meanwhile, so a huge cluster is scanned a bounded number of times.
 _WAIT, _MANY = 0.02, 64
 _SCALE, _LAST = 1 << 30, 0x7FFFFFFF
-_SEEN, _TOTAL, _BEST, _BETWEEN = range(4)  # of a tally. The first is the last, while it is being counted
+_SEEN, _TOTAL, _BEST, _BETWEEN = range(4)  # of a tally. Pairs are counted in _SEEN, which then moves to _BETWEEN
 
 
 class Links(NamedTuple):

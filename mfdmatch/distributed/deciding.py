@@ -19,7 +19,8 @@ from mfdmatch.distributed.shuffle import by_hash, shuffle
 from mfdmatch.distributed.tasks import Parts, each, keep, unzipped, values
 from mfdmatch.pipeline.candidates import Blockers
 from mfdmatch.pipeline.clusters import THRESHOLD, cluster, plausible_groups
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Scored
+from mfdmatch.pipeline.components import IDENTICAL, LABELS, Scored
+from mfdmatch.pipeline.constraints import Clustering
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome

@@ -6,7 +6,7 @@ import numpy as np
 
 from mfdmatch.distributed.pipeline import Linked
 from mfdmatch.pipeline.clusters import verdict_on
-from mfdmatch.pipeline.constraints import IDENTICAL, SCORES
+from mfdmatch.pipeline.components import IDENTICAL, SCORES
 from mfdmatch.results.advice import verdict_lines
 from mfdmatch.results.summary import as_text, cluster_line, comparing_lines, reading_lines
 from mfdmatch.scoring.refine import PLAUSIBLE

@@ -24,7 +24,8 @@ from mfdmatch.columns.distinct import (
 from mfdmatch.lookup.excerpt import Arrivals, Excerpts
 from mfdmatch.lookup.search import Search, sure_hashes
 from mfdmatch.pipeline.clusters import decide
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, Clustering, Components
+from mfdmatch.pipeline.components import IDENTICAL, LABELS, Components
+from mfdmatch.pipeline.constraints import Clustering
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job, Labels, no_pairs
 from mfdmatch.pipeline.model import Model

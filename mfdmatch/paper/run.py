@@ -10,7 +10,8 @@ from mfdmatch.paper.serf import serf_scores, swoosh
 from mfdmatch.paper.weighted import weighted_scores
 from mfdmatch.paper.whirl import whirl_scores
 from mfdmatch.pipeline.candidates import choose_blockers, find_candidates
-from mfdmatch.pipeline.constraints import Clustering, Scored, average_linkage, nothing_scored
+from mfdmatch.pipeline.components import Scored, nothing_scored
+from mfdmatch.pipeline.constraints import Clustering, average_linkage
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.fit import fit
 from mfdmatch.pipeline.job import Job

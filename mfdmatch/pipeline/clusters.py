@@ -13,7 +13,8 @@ from mfdmatch.columns.distinct import sorted_unique
 from mfdmatch.columns.records import Records
 from mfdmatch.comparing.comparisons import GAP, WHOLE_ROW
 from mfdmatch.comparing.vector import EQUAL, LEVEL
-from mfdmatch.pipeline.constraints import Clustering, Components, Connected, Scored, Settled, connect, settle
+from mfdmatch.pipeline.components import Components, Connected, Scored, connect
+from mfdmatch.pipeline.constraints import Clustering, Settled, settle
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model

@@ -8,7 +8,7 @@ from mfdmatch._native import Array, in_chunks, in_parallel
 from mfdmatch.comparing.glance import glance
 from mfdmatch.comparing.vector import FINDINGS, Compared
 from mfdmatch.pipeline.candidates import Blockers, find_candidates
-from mfdmatch.pipeline.constraints import Scored
+from mfdmatch.pipeline.components import Scored
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.scores import score_pairs

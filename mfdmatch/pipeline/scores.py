@@ -4,7 +4,8 @@ import numpy as np
 
 from mfdmatch._native import Array, in_chunks
 from mfdmatch.columns.edits import new_scratch
-from mfdmatch.pipeline.constraints import SCORES, Overruled, Scored
+from mfdmatch.pipeline.components import SCORES, Scored
+from mfdmatch.pipeline.constraints import Overruled
 from mfdmatch.pipeline.corpus import Corpus
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model

@@ -13,7 +13,7 @@ from mfdmatch.clustering.guarantees import Guarantees
 from mfdmatch.clustering.linkage import Linker
 from mfdmatch.columns.distinct import Numbering, mix, packed_keys
 from mfdmatch.columns.records import TEXT, Records
-from mfdmatch.pipeline.constraints import LABELS, one_per_file
+from mfdmatch.pipeline.components import LABELS, one_per_file
 from mfdmatch.pipeline.corpus import SMALL
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.outcome import Outcome

@@ -8,7 +8,7 @@ from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys, pairs_of
 from mfdmatch.columns.distinct import places_in_runs, sorted_unique
 from mfdmatch.columns.records import TEXT
-from mfdmatch.pipeline.constraints import LABELS, Scored
+from mfdmatch.pipeline.components import LABELS, Scored
 from mfdmatch.pipeline.job import Job, no_pairs
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome

@@ -10,7 +10,7 @@ from mfdmatch._native import Array
 from mfdmatch.clustering.graph import are_together
 from mfdmatch.columns.meaning import OTHER
 from mfdmatch.pipeline.candidates import Blockers
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
+from mfdmatch.pipeline.components import IDENTICAL, LABELS, SCORES
 from mfdmatch.pipeline.job import Job
 from mfdmatch.pipeline.model import Model
 from mfdmatch.pipeline.outcome import Outcome

@@ -4,7 +4,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.columns.edits import new_scratch
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS
+from mfdmatch.pipeline.components import IDENTICAL, LABELS
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.review.chains import shortest_chain, spell_chain
 from mfdmatch.review.vicinity import Vicinity

@@ -6,7 +6,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.blocking.pairs import pair_keys
-from mfdmatch.pipeline.constraints import IDENTICAL, SCORES
+from mfdmatch.pipeline.components import IDENTICAL, SCORES
 from mfdmatch.pipeline.outcome import Outcome
 from mfdmatch.review.vicinity import Vicinity
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mfdmatch.pipeline.constraints import Scored, average_linkage
+from mfdmatch.pipeline.components import Scored
+from mfdmatch.pipeline.constraints import average_linkage
 from mfdmatch.pipeline.job import Labels, Rows, prepare
 from mfdmatch.rules.parse import parse_rules
 from mfdmatch.tables import read_table

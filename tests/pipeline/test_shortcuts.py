@@ -10,7 +10,7 @@ import mfdmatch
 from datasets import people
 from mfdmatch.blocking import keys
 from mfdmatch.blocking.pairs import pair_keys
-from mfdmatch.pipeline import constraints, remembered
+from mfdmatch.pipeline import components, remembered
 from mfdmatch.pipeline.scores import score_pairs
 
 
@@ -38,8 +38,8 @@ def test_clustering_in_parts_gives_what_clustering_whole_does(crowd, monkeypatch
         return result, sorted(map(tuple, result.overruled.to_pandas().to_numpy()))
 
     whole, overruled = link()
-    monkeypatch.setattr(constraints, "_LEAST_PAIRS", 100)
-    monkeypatch.setattr(constraints, "_USUAL_PAIRS", 200)
+    monkeypatch.setattr(components, "_LEAST_PAIRS", 100)
+    monkeypatch.setattr(components, "_USUAL_PAIRS", 200)
     parts, overruled_in_parts = link()
     assert parts.to_arrow().equals(whole.to_arrow())
     assert overruled_in_parts == overruled and len({row[2:] for row in overruled}) >= 3

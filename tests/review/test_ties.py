@@ -4,7 +4,7 @@ import numpy as np
 
 import mfdmatch
 from mfdmatch.clustering.graph import connected_groups
-from mfdmatch.pipeline.constraints import LABELS, SCORES
+from mfdmatch.pipeline.components import LABELS, SCORES
 from mfdmatch.review.ties import ties_of
 
 FLIGHTS = Path(__file__).parents[2] / "datasets/flights.csv"

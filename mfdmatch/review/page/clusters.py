@@ -4,7 +4,7 @@ import numpy as np
 
 from mfdmatch._native import Array
 from mfdmatch.columns.distinct import running_total
-from mfdmatch.pipeline.constraints import IDENTICAL, LABELS, SCORES
+from mfdmatch.pipeline.components import IDENTICAL, LABELS, SCORES
 from mfdmatch.pipeline.job import Job
 from mfdmatch.results.fields import Shown
 from mfdmatch.review.page.linked import Linked
