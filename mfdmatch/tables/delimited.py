@@ -20,7 +20,7 @@ from mfdmatch.tables.quoting import has_standard_quotes, mend_quotes, record_pat
 from mfdmatch.tables.table import ReadOptions
 from mfdmatch.tables.trailing import with_even_ends
 
-_BLOCK_BYTES = MIB
+_BLOCKS, _LEAST_BLOCK, _LARGEST_BLOCK = 16, MIB, 4 * MIB  # each block is a chunk, which later costs calls
 _LF, _CR = np.frombuffer(b"\n\r", np.uint8)
 _QUOTE_THE_CELL = "put double quotes around any cell that holds the separator"
 _END_MARK = re.compile(rb"(?<=[\r\n])(```\s*|\x1a)\Z")  # a Markdown fence, or DOS's end of file
@@ -96,7 +96,7 @@ def _mended(body: _Body) -> _Body:
 
 def _parse(body: _Body) -> pa.Table:
     try:
-        return _arrow_parse(body, _BLOCK_BYTES)
+        return _arrow_parse(body, min(max(len(body.data) // _BLOCKS, _LEAST_BLOCK), _LARGEST_BLOCK))
     except pa.ArrowInvalid:
         pass
     cells, ragged = _parse_slowly(body)
