@@ -162,7 +162,15 @@ class Linker:
         """`groups` has the first node of each group, and the number of nodes."""
         self._graph, self._guarantees, self._groups = graph, guarantees.trimmed(), groups
         self._clusters, size = single_clusters(guarantees), graph.size
-        self._shared = np.zeros(size, np.bool_), np.zeros(size), np.zeros((size, 4), np.int64), np.zeros(size, np.int64)
+        room = int(np.diff(groups).max(initial=0)) + 2
+        self._queue = _Queue(
+            heap=np.empty(room, np.int64),
+            touched=np.empty(room, np.int32),
+            waiting=np.zeros(size, np.bool_),
+            totals=np.zeros(size),
+            tallies=np.zeros((size, 4), np.int64),
+            inner=np.zeros(size, np.int64),
+        )
         self.cluster_of = self._clusters.of
         self.vetoes = np.full(len(graph.pairs), ALLOWED, np.int16)  # for each pair, what stopped its clusters' merge
 
@@ -172,9 +180,8 @@ class Linker:
         return Links(starts, ends, others, scored, float(threshold), float(unseen), best, self.vetoes)
 
     def _run(self, links: Links, forced: Array, groups: Array) -> Array:
-        room, outcomes = int(np.diff(groups).max(initial=0)) + 2, np.full(len(forced), ALLOWED, np.int16)
-        queue = _Queue(np.empty(room, np.int64), np.empty(room, np.int32), *self._shared)
-        _link(links, self._guarantees, self._clusters, forced, outcomes, groups, queue, new_scratch())
+        outcomes = np.full(len(forced), ALLOWED, np.int16)
+        _link(links, self._guarantees, self._clusters, forced, outcomes, groups, self._queue, new_scratch())
         return outcomes
 
     def force(self, pairs: Array, overriding: Array) -> Array:

@@ -99,15 +99,24 @@ def from_arrow(cells: pa.Array | pa.ChunkedArray) -> Strings:
     return join_strings(pieces_of(cells))
 
 
+def _hash_pieces(pieces: list[Strings]) -> Array:
+    hashes = in_parallel(lambda piece: hash_strings(piece.widened()), pieces)
+    return np.concatenate([np.empty(0, np.uint64), *hashes])
+
+
 def hash_cells(cells: pa.Array | pa.ChunkedArray) -> Array:
     """Each cell's hash, without joining the chunks."""
-    hashes = in_parallel(lambda piece: hash_strings(piece.widened()), pieces_of(cells))
-    return np.concatenate([np.empty(0, np.uint64), *hashes])
+    return _hash_pieces(pieces_of(cells))
+
+
+def has_repeats(cells: pa.Array | pa.ChunkedArray) -> bool:
+    return len(sorted_unique(hash_cells(cells))) < len(cells)  # quicker than numbering them
 
 
 def distinct_strings(cells: pa.Array | pa.ChunkedArray) -> tuple[Strings, "Numbering"]:
     """The distinct values of a column, in order of first appearance."""
-    pieces, numbering = pieces_of(cells), Numbering(hash_cells(cells))
+    pieces = pieces_of(cells)
+    numbering = Numbering(_hash_pieces(pieces))
     starts = running_total(np.array([piece.size for piece in pieces], np.int64))
     lengths = np.concatenate([np.empty(0, np.int32), *(piece.offsets[1:] - piece.offsets[:-1] for piece in pieces)])
 

@@ -95,10 +95,11 @@ def spelled_as(kind: str, files: Sequence[Cells], spelling: str = "") -> list[Re
         settle, options = day_order, "day first or month first"
     else:
         settle, options = decimal_mark, "decimal point or decimal comma"  # type: ignore[assignment]
-    samples, readings = [cells.values.take(_sampled(cells)) for cells in files], []
+    samples = [cells.values.take(_sampled(cells)) for cells in files]
+    of_all_files, readings = join_strings(samples), []
     for cells, sample in zip(files, samples, strict=True):
         found = spelling or settle(*sample)
-        for wider in (cells.values, join_strings(samples)):  # the whole column, then the other file's too
+        for wider in (cells.values, of_all_files):  # the whole column, then the other file's too
             found = settle(*wider) if found == "ambiguous" else found
         undecided = options if found == "ambiguous" else ""
         day_first, comma = found == "day first", found.endswith("comma")

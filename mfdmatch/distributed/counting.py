@@ -15,7 +15,7 @@ from mfdmatch.distributed.arrays import column, joined, sorted_by, table_of, tak
 from mfdmatch.distributed.setting import Setting
 from mfdmatch.distributed.shards import Shards
 from mfdmatch.distributed.shuffle import by_hash, shuffle
-from mfdmatch.distributed.tasks import each, keep, task, unzipped
+from mfdmatch.distributed.tasks import each, keep, merged_by, task, unzipped
 
 Totals = list[tuple[int, Array, Array]]  # for each column: its values, grams and terms
 
@@ -73,6 +73,5 @@ def count_values(shards: Shards) -> Delayed:
     counts, totals = unzipped(each(_count, shards.rows, sampled, shards.shared, layout.total), 2)
     buckets = shuffle(counts, "key", by_hash(count), count)
     sums = each(_add_up, buckets, shards.setting.plan.evidence, _MOST_VALUES // count)
-    while len(totals) > 1:
-        totals = [task(_add_totals, totals[at : at + 32]) for at in range(0, len(totals), 32)]
-    return keep("counting values", [task(_gather, sums, totals[0], sampled, layout.total)])[0][0]
+    in_all = merged_by(_add_totals, totals, 32)
+    return keep("counting values", [task(_gather, sums, in_all, sampled, layout.total)])[0][0]

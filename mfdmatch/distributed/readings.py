@@ -9,7 +9,7 @@ from mfdmatch.columns.column import Cells
 from mfdmatch.columns.infer import is_spelled_two_ways, spelled_as
 from mfdmatch.distributed.sizes import Sizes
 from mfdmatch.distributed.survey import Place, Survey
-from mfdmatch.distributed.tasks import task, values
+from mfdmatch.distributed.tasks import merged_by, values
 from mfdmatch.rules.bind import Schema, declared_spelling
 from mfdmatch.rules.statements import Rules
 from mfdmatch.tables import Table
@@ -34,11 +34,7 @@ def _merged(parts: list[Distinct], most_bytes: int) -> Distinct:
 
 
 def _of_file(survey: Survey, side: int, names: tuple[str, ...], most_bytes: int) -> Delayed:
-    calls = survey.each(_distinct, names, most_bytes, side=side)
-    while len(calls) > 1:
-        starts = range(0, len(calls), _MERGED_AT_ONCE)
-        calls = [task(_merged, calls[at : at + _MERGED_AT_ONCE], most_bytes) for at in starts]
-    return calls[0]
+    return merged_by(_merged, survey.each(_distinct, names, most_bytes, side=side), _MERGED_AT_ONCE, most_bytes)
 
 
 def read_as_a_whole(survey: Survey, schema: Schema, rules: Rules, sizes: Sizes) -> Schema:

@@ -46,6 +46,13 @@ def each(function: Callable[..., Any], *arguments: Any) -> Parts:
     return [task(function, *own) for own in zip(*columns, strict=False)]
 
 
+def merged_by(merge: Callable[..., Any], calls: Parts, at_once: int, *arguments: Any) -> Delayed:
+    """`merge(results, *arguments)` of a few calls at a time, until one is left."""
+    while len(calls) > 1:
+        calls = [task(merge, calls[at : at + at_once], *arguments) for at in range(0, len(calls), at_once)]
+    return calls[0]
+
+
 def unzipped(calls: Parts, count: int) -> list[Parts]:
     return [each(getitem, calls, at) for at in range(count)]
 

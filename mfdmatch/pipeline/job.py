@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mfdmatch._native import Array
 from mfdmatch.columns.column import Column
-from mfdmatch.columns.distinct import Numbering, hash_cells, hash_strings, sorted_unique, strings_of
+from mfdmatch.columns.distinct import Numbering, has_repeats, hash_cells, hash_strings, sorted_unique, strings_of
 from mfdmatch.columns.pairing import plain_name
 from mfdmatch.columns.records import Records
 from mfdmatch.rules.bind import Schema, fit_schema, read_columns
@@ -57,7 +57,7 @@ class Rows:
     @cached_property
     def ids(self) -> pa.ChunkedArray:
         """Where more than two files share ids, each has its file's name before it, as in `north.csv:17`."""
-        if len(self.tables) > 2 and len(Numbering(hash_cells(self.own_ids)).keys) < sum(self.sizes):
+        if len(self.tables) > 2 and has_repeats(self.own_ids):
             return self._ids_with_files
         return self.own_ids
 

@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 
 from mfdmatch._native import Array
-from mfdmatch.columns.distinct import Numbering, hash_cells
+from mfdmatch.columns.distinct import has_repeats
 from mfdmatch.errors import MfdmatchError
 from mfdmatch.pipeline.job import Rows
 from mfdmatch.results.frames import library_of
 from mfdmatch.tables.values import text_of
-
-
-def _share_ids(rows: Rows) -> bool:
-    return len(Numbering(hash_cells(rows.ids)).keys) < len(rows.ids)
 
 
 def _find(rows: Rows, ids: Sequence[str], side: int) -> Array:
@@ -28,7 +24,7 @@ def find_pairs(rows: Rows, left: Sequence[str], right: Sequence[str]) -> Array:
     """Pairs of rows, with -1 for an unknown id. Where two files share ids, left is the first and right the second."""
     last = len(rows.tables) - 1
     found = np.stack([_find(rows, left, 0), _find(rows, right, last)], axis=1)
-    if last == 1 and (found < 0).any() and not _share_ids(rows):
+    if last == 1 and (found < 0).any() and not has_repeats(rows.ids):
         found = np.where(found < 0, np.stack([_find(rows, left, 1), _find(rows, right, 0)], axis=1), found)
     return found.astype(np.int32)
 

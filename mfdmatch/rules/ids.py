@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mfdmatch.columns.distinct import Numbering, hash_cells, sorted_unique
+from mfdmatch.columns.distinct import Numbering, has_repeats, hash_cells
 from mfdmatch.errors import MfdmatchError, did_you_mean
 from mfdmatch.rules.statements import Rules, Word
 from mfdmatch.tables import Table
@@ -24,10 +24,9 @@ def named_column(table: Table, word: Word) -> str:
 
 
 def _first_repeat(table: Table, name: str) -> tuple[int, int] | None:
-    hashes = hash_cells(table.text[name])
-    if len(sorted_unique(hashes.copy())) == len(hashes):  # quicker than numbering them
+    if not has_repeats(table.text[name]):
         return None
-    ids = Numbering(hashes)
+    ids = Numbering(hash_cells(table.text[name]))
     second = int(np.argmax(ids.codes != np.arange(len(ids.codes))))
     return int(ids.codes[second]), second
 

@@ -11,6 +11,7 @@ from mfdmatch.evaluation.metrics import pairwise
 from mfdmatch.pipeline.job import Labels, no_pairs
 from mfdmatch.pipeline.options import Options
 from mfdmatch.pipeline.relink import relink
+from mfdmatch.pipeline.scores import score_pairs
 from mfdmatch.pipeline.timing import Stages
 from mfdmatch.review.labels import as_triples
 
@@ -113,6 +114,14 @@ def test_answers_find_the_quantity_that_decides_and_a_saved_model_keeps_it(readi
     labels = as_triples(result.labels, result.outcome.job.rows)
     again = mfdmatch.link(table, model=tmp_path / "events.model", labels=labels)
     assert again.cluster_ids.tolist() == result.cluster_ids.tolist()
+
+
+def test_remembered_comparisons_give_the_same_scores_under_a_correction(orders):
+    outcome = mfdmatch.link(orders[0], judge=judge_by(orders[1]), questions=30).outcome
+    assert outcome.model.scorer.correction
+    known = outcome.teaching.memory.recall(outcome.blockers)
+    expected = score_pairs(outcome.corpus, outcome.model, outcome.candidates)
+    np.testing.assert_array_equal(known.scored(outcome.model).scores, expected.scores)
 
 
 def test_a_label_fits_again_only_if_it_may_part_identical_rows(orders):
